@@ -1,0 +1,43 @@
+# Compiler settings and the build tree's layout, which mirrors an installation's.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(RINGSIDE_TREE ${CMAKE_BINARY_DIR} CACHE PATH "Where bin/, lib/ and share/ are laid out")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${RINGSIDE_TREE}/bin)
+
+set(RINGSIDE_ARCH ${CMAKE_SYSTEM_PROCESSOR})
+if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND RINGSIDE_ARCH MATCHES "86")
+  set(RINGSIDE_ARCH i386)
+  add_compile_options(-msse2 -mfpmath=sse)
+endif()
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_FILE_OFFSET_BITS=64 RINGSIDE_VERSION="${PROJECT_VERSION}")
+# Vulkan's structs are meant to be filled by naming a few fields.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+if(RINGSIDE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(RINGSIDE_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
+  add_compile_options(-fsanitize=${RINGSIDE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${RINGSIDE_SANITIZE})
+endif()
+
+# Sets `variable` to the .cpp files directly inside the given folders.
+function(ringside_sources variable)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,41 @@
+#include "tests/support/paths.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+namespace ringside::test {
+
+fs::path source_tree() { return SOURCE_TREE; }
+fs::path product_tree() { return PRODUCT_TREE; }
+fs::path test_tree() { return TEST_TREE; }
+std::string ringside_program() { return product_tree() / "bin/ringside"; }
+
+fs::path samples() {
+  const char* folder = std::getenv("RINGSIDE_SAMPLES");
+  return folder != nullptr ? folder : "";
+}
+
+std::string read_file(const fs::path& path) {
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  return content.str();
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  fs::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << content;
+}
+
+TempFolder::TempFolder() {
+  std::string pattern = fs::temp_directory_path() / "ringside-test-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
+  path_ = pattern;
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace ringside::test

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace ringside::test {
+
+namespace fs = std::filesystem;
+
+fs::path source_tree();
+fs::path product_tree();  // holds bin/, lib/ and share/
+fs::path test_tree();     // holds the tests' own bin/ and lib/
+std::string ringside_program();
+
+// Published readings from real GPUs, named by RINGSIDE_SAMPLES. Empty without them.
+fs::path samples();
+
+std::string read_file(const fs::path& path);
+void write_file(const fs::path& path, std::string_view content);  // makes missing folders
+
+// A private folder, removed with its contents afterwards.
+class TempFolder {
+ public:
+  TempFolder();
+  ~TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+
+  const fs::path& path() const { return path_; }
+  std::string operator/(std::string_view name) const { return path_ / name; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace ringside::test

@@ -1,0 +1,21 @@
+# The tools' logic, which the unit tests link too. Each subfolder but commands/ is one tool's.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+
+ringside_sources(commands commands)
+list(TRANSFORM commands REPLACE ".*/(.*)\\.cpp$" "\\1_command()")
+list(JOIN commands ", " calls)
+file(CONFIGURE OUTPUT all_commands.cpp @ONLY CONTENT [[
+#include "tools/command.hpp"
+namespace ringside::tools {
+Command @calls@;
+std::vector<Command> all_commands() { return {@calls@}; }
+}
+]])
+
+add_library(ringside_tools STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
+target_link_libraries(ringside_tools PUBLIC ringside_sampler)
+target_link_libraries(ringside_tools PRIVATE dep::cli11)
+
+add_executable(ringside main.cpp)
+target_link_libraries(ringside PRIVATE ringside_tools)

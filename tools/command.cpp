@@ -1,0 +1,68 @@
+#include "tools/command.hpp"
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "sampler/base/text.hpp"
+
+namespace ringside::tools {
+namespace {
+
+constexpr int usage_error = 2;
+
+void add_option(CLI::App& app, const Option& option) {
+  CLI::Option* added = std::visit(
+      [&]<typename Value>(Value* target) {
+        if constexpr (std::is_same_v<Value, bool>) {
+          return app.add_flag(option.names, *target, option.help);
+        } else {
+          return app.add_option(option.names, *target, option.help)->type_name(option.value_name);
+        }
+      },
+      option.target);
+  if (!option.choices.empty()) added->check(CLI::IsMember(option.choices, CLI::ignore_case));
+  added->required(option.required);
+}
+
+void describe(CLI::App& app, const Command& command, const Command*& chosen) {
+  for (const Option& option : command.options) add_option(app, option);
+  std::string footer = command.examples.size() > 1 ? "Examples:" : "Example:";
+  for (const std::string& example : command.examples) footer += "\n  " + example;
+  app.footer(footer);
+  app.require_subcommand(0, 1);
+  app.preparse_callback([&command, &chosen](std::size_t) { chosen = &command; });
+  for (const Command& child : command.subcommands) {
+    describe(*app.add_subcommand(child.name, child.summary), child, chosen);
+  }
+}
+
+int fail(std::string_view program, std::string_view message, int code) {
+  std::string lines;
+  for (const auto line : split(message, '\n')) lines += printable(line) + "\n";
+  std::fputs(text("{}: {}", program, lines).c_str(), stderr);
+  return code;
+}
+
+}  // namespace
+
+int run_command_line(const Command& program, int argc, char** argv) {
+  CLI::App app(program.summary, program.name);
+  const Command* chosen = &program;
+  try {
+    app.set_version_flag("--version", program.name + " " RINGSIDE_VERSION);
+    describe(app, program, chosen);
+    app.parse(argc, argv);
+    if (chosen->run) return chosen->run();
+    std::fputs(app.help().c_str(), stderr);
+    return usage_error;
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return fail(program.name, text("{}\nAdd --help to see the options and an example.", error.what()),
+                usage_error);
+  } catch (const std::exception& error) {
+    return fail(program.name, error.what(), 1);
+  }
+}
+
+}  // namespace ringside::tools

@@ -1,0 +1,37 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <memory>
+
+#include "sampler/base/text.hpp"
+#include "tools/command.hpp"
+#include "tools/launch/layer_environment.hpp"
+
+namespace ringside::tools {
+
+Command run_command() {
+  struct Arguments {
+    std::string capture;
+    std::vector<std::string> program;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  return {.name = "run",
+          .summary = "Run a game with the HUD",
+          .examples = {"ringside run -- vkcube", "ringside run --capture cube.jsonl.zst -- vkcube --c 600"},
+          .options = {{"--capture", &arguments->capture, "Record from the first frame to exit", "FILE"},
+                      {.names = "COMMAND",
+                       .target = &arguments->program,
+                       .help = "The game and its arguments, after --",
+                       .required = true}},
+          .run = [arguments]() -> int {
+            enable_layer(arguments->capture);
+            std::vector<char*> argv;
+            for (std::string& word : arguments->program) argv.push_back(word.data());
+            argv.push_back(nullptr);
+            execvp(argv[0], argv.data());
+            throw std::runtime_error(text("cannot run {}: {}", argv[0], std::strerror(errno)));
+          }};
+}
+
+}  // namespace ringside::tools
