@@ -1,19 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <vector>
 
+#include "overlay/hud_image.hpp"
 #include "overlay/hud_options.hpp"
 #include "sampler/snapshot.hpp"
 
 namespace ringside {
-
-// Rows of RGBA bytes, sRGB-encoded and then premultiplied by alpha.
-struct HudImage {
-  std::uint32_t width = 0, height = 0;
-  std::vector<std::uint32_t> pixels;
-};
 
 // Draws the HUD on the CPU, so that any queue can show it. ImGui's context is a global: one thread makes,
 // uses and destroys this.

@@ -1,21 +1,16 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "sampler/findings.hpp"
+#include "sampler/queue_load.hpp"
 #include "sampler/records.hpp"
 
 namespace ringside {
-
-// A queue's busy share and depths over some stretch of time.
-struct QueueLoad {
-  QueueInfo queue;
-  std::optional<double> busy_percent, queued, runnable, running;
-  std::optional<double> coverage;  // the share of its submissions that were measured, 0 to 1
-};
 
 // What the capture writer and the flight recorder are doing.
 struct RecordingStatus {
@@ -25,17 +20,48 @@ struct RecordingStatus {
   std::string path, error;
 };
 
+// Means over the frames of the last second.
+struct FrameStats {
+  std::optional<double> fps;
+  std::optional<double> low_fps;  // 1000 / the mean of the slowest 1% of the graph's frame times in ms
+  Nanos frame_time = unknown_time, gpu_busy = unknown_time;
+  Nanos in_acquire = unknown_time, in_present = unknown_time;
+  Nanos hud_gpu = unknown_time, own_cpu = unknown_time;  // over the whole graph, since few frames have them
+  Nanos stalled_for = unknown_time;  // known while the next frame is overdue; there are no means then
+};
+
+// The last few seconds in slices of time. Each holds the worst frame that touched it, so no spike is lost.
+struct FrameGraph {
+  static constexpr int columns = 160;
+  static constexpr Nanos column_time = 32 * millisecond;
+  struct Column {
+    float frame_ms = 0, gpu_ms = 0;  // 0 where there is none to draw
+  };
+
+  Nanos begin = 0;
+  std::array<Column, columns> worst{};
+};
+
+// The latest finished work, oldest first.
+struct RecentWork {
+  std::vector<Frame> frames;
+  std::vector<Submission> submissions;
+};
+
 // Everything that a panel may draw. Immutable once published.
 struct Snapshot {
   Nanos time = 0;
   Subject subject;
-  std::vector<QueueLoad> queues;
-  std::vector<Reading> readings;  // the latest of each series
-  ClientList clients;
+  FrameStats frames;
+  FrameGraph graph;
+  RecentWork work;
+  std::vector<QueueLoad> queues;              // those in use
+  std::vector<Reading> readings;              // the latest of each series
+  std::shared_ptr<const ClientList> clients;  // null when there is no fresh list
   Verdict verdict;
   std::vector<Hitch> hitches;  // recent ones, oldest first
   RecordingStatus recording;
-  std::uint64_t dropped = 0;
+  std::uint64_t dropped = 0;  // since the start
 };
 
 }  // namespace ringside

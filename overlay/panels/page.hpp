@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "overlay/canvas.hpp"
+#include "sampler/findings.hpp"
+
+namespace ringside::overlay {
+
+inline constexpr float margin = 10, panel_width = 320;
+inline constexpr std::string_view absent = "–";
+
+// A column of panels: each draws at `y` and moves it down.
+struct Page {
+  Canvas& canvas;
+  float x = margin, y = 6, width = panel_width;
+
+  float right() const { return x + width; }
+  std::size_t cells() const { return static_cast<std::size_t>(width / cell_width); }
+
+  // Returns the top of the next `height` points.
+  float take(float height = line_height) { return (y += height) - height; }
+
+  // Starts a section under a rule, and returns the top of its title's line.
+  float heading(std::string_view title);
+  // Anyone's text, wrapped over at most `lines` lines.
+  void paragraph(std::string_view words, Colour colour, int lines = 3);
+  void pair(std::string_view label, std::string_view value, Colour colour = palette::text);
+};
+
+void draw_bar(Canvas& canvas, const Rect& rect, std::optional<double> percent,
+              Colour colour = palette::running);
+
+// These give a dash for what is unknown.
+std::string fixed(std::optional<double> value, int decimals, std::string_view unit = {});
+std::string duration_text(Nanos time);                                       // "7.04 ms", "38 µs"
+std::string value_text(std::optional<double> value, std::string_view unit);  // "9.12 GiB", "2410 MHz"
+std::string clock_text(Nanos time);                                          // "1:07", "2:01:07"
+
+Colour colour_of(Cause cause);
+std::string_view verdict_text(Cause cause);
+std::string_view cause_text(Cause cause);
+
+}  // namespace ringside::overlay
