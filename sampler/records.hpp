@@ -90,6 +90,7 @@ struct ThreadLoad {
   std::int32_t thread = 0;
   Nanos begin = 0, end = 0;
   Nanos cpu = 0;
+  Nanos starved = 0;  // ready to run but waiting for a core, where the kernel tells
 };
 
 struct Mark {
