@@ -1,0 +1,2 @@
+add_subdirectory(settings)
+add_subdirectory(control)

@@ -15,7 +15,8 @@ struct GameWindow {
   void* wayland_surface = nullptr;
 };
 
-// Listens for hotkeys and for `ringside ctl`, on a thread of its own.
+// Listens for hotkeys and for `ringside ctl`, on threads of its own. The handler is never called from two at
+// once, nor after the destructor has returned.
 class Controls {
  public:
   Controls(const Settings& settings, RequestHandler handler);
@@ -25,6 +26,10 @@ class Controls {
   // of ours uses that window's Wayland display.
   void watch(std::uint64_t surface, const GameWindow& window);
   void forget(std::uint64_t surface);
+
+  // Call inside each present, for each surface presented to. Only then is a game's Wayland display sure to be
+  // open, so that is when its keys are picked up. Without a Wayland surface this is one atomic load.
+  void presenting(std::uint64_t surface) noexcept;
 
  private:
   struct State;

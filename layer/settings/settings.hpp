@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
+#include "layer/settings/hotkey.hpp"
 #include "overlay/hud_options.hpp"
 #include "sampler/game_sensors.hpp"
 
@@ -42,6 +44,44 @@ struct Settings {
 
   Detail detail = Detail::sampled;
   SensorOptions sensors;
+
+  Hotkeys hotkeys;
+
+  // Launchers, their embedded browsers, Wine's own programs and compositors.
+  std::vector<std::string> ignore{"Amazon Games UI.exe",
+                                  "Battle.net.exe",
+                                  "CefSharp.BrowserSubprocess.exe",
+                                  "EACefSubProcess.exe",
+                                  "EADesktop.exe",
+                                  "EpicGamesLauncher.exe",
+                                  "EpicWebHelper.exe",
+                                  "explorer.exe",
+                                  "GalaxyClient.exe",
+                                  "QtWebEngineProcess.exe",
+                                  "REDlauncher.exe",
+                                  "SocialClubHelper.exe",
+                                  "steam",
+                                  "steamwebhelper",
+                                  "UbisoftConnect.exe",
+                                  "upc.exe",
+                                  "UplayWebCore.exe",
+                                  "bottles",
+                                  "heroic",
+                                  "lutris",
+                                  "gamescope",
+                                  "gnome-shell",
+                                  "kwin_wayland",
+                                  "kwin_x11",
+                                  "monado-service",
+                                  "plasmashell",
+                                  "sway",
+                                  "vrcompositor",
+                                  "vrmonitor",
+                                  "Xwayland",
+                                  "vulkandriverquery"};
+  std::vector<std::string> also_ignore;
+
+  float version = 1;  // of the file's format
 };
 
 // This process's settings, from the file and the environment. Mistakes are logged and leave the default.

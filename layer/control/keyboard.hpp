@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "layer/control/request.hpp"
+#include "layer/settings/hotkey.hpp"
+
+namespace ringside::control {
+
+// X11 and XKB number a key 8 higher than Linux and Wayland do.
+inline constexpr std::uint32_t keycode_offset = 8, keycodes = 256;
+
+// For each X11 keycode, its symbols: plain and shifted in the first layout, then in the second.
+using Keymap = std::array<std::array<std::uint32_t, 4>, keycodes>;
+
+// Turns one keyboard's presses and releases into actions. It goes by which keys are down, so no lock matters.
+class Keyboard {
+ public:
+  explicit Keyboard(const Hotkeys& hotkeys);
+
+  void set_keymap(const Keymap& keymap);
+
+  // Nothing for a key that was already down.
+  std::optional<Request::Action> press(std::uint32_t keycode);
+  void release(std::uint32_t keycode);
+  void release_all() { down_.reset(); }
+
+ private:
+  using Keys = std::bitset<keycodes>;
+  struct Binding {
+    Hotkey hotkey;
+    Request::Action action;
+    Keys keys;
+  };
+
+  std::vector<Binding> bindings_;
+  std::array<std::uint8_t, keycodes> modifier_of_{};
+  Keys down_;
+};
+
+}  // namespace ringside::control
