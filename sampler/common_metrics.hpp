@@ -16,7 +16,29 @@ inline constexpr Metric gpu_memory_total{"gpu.memory_total", "Memory size", "B",
 inline constexpr Metric gpu_throttled{"gpu.throttled", "Throttled", "",
                                       "1 while the limit named by the instance holds the clock down."};
 
+// A GPU's main reading has no instance. Others name their place: "junction", "memory", or "gt1" for a
+// further Intel GT.
+inline constexpr Metric gpu_clock_requested{"gpu.clock_requested", "Requested clock", "MHz",
+                                            "Graphics clock that the driver asked for."};
+inline constexpr Metric gpu_memory_clock{"gpu.memory_clock", "Memory clock", "MHz", "Clock of video memory."};
+inline constexpr Metric gpu_memory_busy{"gpu.memory_busy", "Memory busy", "%",
+                                        "Share of time in which video memory was being read or written."};
+inline constexpr Metric gpu_power_limit{"gpu.power_limit", "Power limit", "W", "Sustained power allowed."};
+inline constexpr Metric gpu_voltage{"gpu.voltage", "Voltage", "mV", "Voltage of the graphics core."};
+inline constexpr Metric gpu_fan{"gpu.fan", "Fan", "RPM", "Speed of the GPU's fan."};
+inline constexpr Metric gpu_rc6{"gpu.rc6", "RC6", "%", "Share of time in which the GPU was powered down."};
+inline constexpr Metric gpu_interrupts{"gpu.interrupts", "Interrupts", "/s", "Interrupts raised by the GPU."};
+inline constexpr Metric gpu_suspended{"gpu.suspended", "Suspended", "",
+                                      "1 while the GPU is suspended, when nothing else of it is read."};
+inline constexpr Metric pcie_received{"pcie.received", "PCIe in", "B/s", "PCIe traffic into the GPU."};
+inline constexpr Metric pcie_sent{"pcie.sent", "PCIe out", "B/s", "PCIe traffic out of the GPU."};
+inline constexpr Metric ecc_corrected{"ecc.corrected", "ECC corrected", "",
+                                      "Memory errors corrected since the driver was loaded."};
+inline constexpr Metric ecc_uncorrected{"ecc.uncorrected", "ECC uncorrected", "",
+                                        "Memory errors not corrected since the driver was loaded."};
+
 // The instance is the engine: render, compute, copy, video, video-enhance, or the driver's own name.
+// That is a whole class, averaged over its members. One member is "video/1".
 inline constexpr Metric engine_busy{"engine.busy", "Busy", "%",
                                     "Share of time in which the engine was working."};
 inline constexpr Metric engine_wait{"engine.wait", "Wait", "%",
@@ -41,6 +63,12 @@ inline constexpr Metric cpu_busiest_core{"cpu.busiest_core", "Busiest core", "%"
 inline constexpr Metric cpu_temperature{"cpu.temperature", "CPU temperature", "°C",
                                         "Temperature of the CPU."};
 inline constexpr Metric ram_used{"ram.used", "RAM used", "B", "System memory in use."};
+inline constexpr Metric cpu_power{"cpu.power", "Package power", "W",
+                                  "Power drawn by the CPU package, an integrated GPU included."};
+inline constexpr Metric ram_total{"ram.total", "RAM size", "B", "Size of system memory."};
+inline constexpr Metric ram_reads{"ram.reads", "RAM reads", "B/s", "Reads from system memory, by anything."};
+inline constexpr Metric ram_writes{"ram.writes", "RAM writes", "B/s",
+                                   "Writes to system memory, by anything."};
 inline constexpr Metric game_memory{"game.memory", "Game memory", "B", "Resident memory of the game."};
 
 // Intel OA metrics are named "oa.<symbol>", with the metric set as the instance.
