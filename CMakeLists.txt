@@ -4,6 +4,7 @@ project(ringside VERSION 0.1.0 LANGUAGES C CXX)
 option(RINGSIDE_TESTS "Build the tests and benchmarks" OFF)
 option(RINGSIDE_WERROR "Treat warnings as errors" OFF)
 option(RINGSIDE_LAYER_ONLY "Build the layer without the tools, as for 32-bit games" OFF)
+option(RINGSIDE_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 set(RINGSIDE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Settings.cmake)

@@ -34,6 +34,10 @@ if(RINGSIDE_SANITIZE)
   add_compile_options(-fsanitize=${RINGSIDE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RINGSIDE_SANITIZE})
 endif()
+if(RINGSIDE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # Sets `variable` to the .cpp files directly inside the given folders.
 function(ringside_sources variable)
