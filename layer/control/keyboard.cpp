@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "sampler/base/log.hpp"
+#include "sampler/base/text.hpp"
+
 namespace ringside::control {
 namespace {
 
@@ -70,6 +73,10 @@ std::optional<Request::Action> Keyboard::press(std::uint32_t keycode) {
 
 void Keyboard::release(std::uint32_t keycode) {
   if (keycode < keycodes) down_.reset(keycode);
+}
+
+void warn_of_no_hotkeys(const std::exception& cause) {
+  log::warn(text("no hotkeys: {}. `ringside ctl` does all that they do", cause.what()));
 }
 
 }  // namespace ringside::control

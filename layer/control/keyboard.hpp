@@ -3,6 +3,7 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <vector>
 
@@ -41,5 +42,7 @@ class Keyboard {
   std::array<std::uint8_t, keycodes> modifier_of_{};
   Keys down_;
 };
+
+void warn_of_no_hotkeys(const std::exception& cause);
 
 }  // namespace ringside::control
