@@ -31,7 +31,11 @@ class Recorder {
   // Waits up to `timeout` for what was added to reach the file. For a game that is exiting.
   void flush(Nanos timeout);
 
+  // The capture's while one is delayed or recording, and otherwise that of the latest capture or save.
+  // Between stop() or save_recent() and the last byte reaching the file, the state is `idle`.
   RecordingStatus status() const;
+  // That of the latest save_recent(), which status() hides while a capture is recording.
+  RecordingStatus recent_status() const;
 
  private:
   struct State;

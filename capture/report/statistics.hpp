@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
+#include <string_view>
 #include <vector>
 
 #include "sampler/base/clock.hpp"
@@ -28,6 +28,9 @@ class Statistics {
   std::uint64_t count_ = 0;
   double min_ = 0, max_ = 0, mean_ = 0, squared_distances_ = 0;
 };
+
+inline constexpr std::string_view low_definition =
+    "1000 / the mean of the slowest 1% or 0.1% of frame times in ms";
 
 // Times are in milliseconds. Everything is unknown without frames.
 struct FrameStatistics {

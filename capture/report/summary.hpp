@@ -5,9 +5,14 @@
 
 #include "capture/read/importer.hpp"
 #include "capture/report/statistics.hpp"
-#include "sampler/snapshot.hpp"
+#include "sampler/findings.hpp"
+#include "sampler/queue_load.hpp"
 
 namespace ringside {
+
+// Reports list these apart.
+enum class SeriesGroup { engine, sensor, oa };
+SeriesGroup group_of(const Series& series);
 
 struct SeriesSummary {
   SeriesRef series;
