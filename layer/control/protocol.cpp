@@ -68,10 +68,12 @@ void words(GameStatus& status, auto& word) {
   word(status.visible, true);
   word(status.hud.preset, last_preset);
   word(status.hud.frozen, true);
-  word(status.recording.state, RecordingStatus::State::failed);
-  word(status.recording.since, std::numeric_limits<Nanos>::max());
-  word(status.recording.path, longest_path);
-  word(status.recording.error, longest_path);
+  for (auto* recording : {&status.recording, &status.recent}) {
+    word(recording->state, RecordingStatus::State::failed);
+    word(recording->since, std::numeric_limits<Nanos>::max());
+    word(recording->path, longest_path);
+    word(recording->error, longest_path);
+  }
   word(status.frames, std::uint64_t{std::numeric_limits<std::int64_t>::max()});
 }
 

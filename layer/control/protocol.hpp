@@ -10,7 +10,7 @@
 // each end in NUL, the first being the protocol's name and version.
 namespace ringside::control {
 
-inline constexpr std::size_t largest_packet = 16 * 1024;
+inline constexpr std::size_t largest_packet = 32 * 1024;
 inline constexpr std::size_t longest_mark = 256, longest_path = 4095;
 
 std::string encode(const Request& request);

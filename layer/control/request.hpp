@@ -35,7 +35,8 @@ struct GameStatus {
   Subject subject;
   bool visible = false;
   HudOptions hud;
-  RecordingStatus recording;
+  RecordingStatus recording;  // Recorder::status()
+  RecordingStatus recent;     // Recorder::recent_status()
   std::uint64_t frames = 0;
 };
 
