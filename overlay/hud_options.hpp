@@ -15,6 +15,7 @@ struct HudOptions {
   float scale = 1;       // 1 suits 1080p
   float opacity = 0.8F;  // of the background
   bool frozen = false;   // the timeline panel holds still
+  int timeline_frames = 4;  // how many it shows
 };
 
 }  // namespace ringside

@@ -1,6 +1,7 @@
 #include "overlay/hud_renderer.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "overlay/panels/panels.hpp"
 
@@ -9,6 +10,7 @@ namespace ringside {
 struct HudRenderer::State {
   overlay::Canvas canvas;
   HudImage image;
+  RecentWork frozen_work;
 };
 
 HudRenderer::HudRenderer() : state_(std::make_unique<State>()) {}
@@ -16,14 +18,17 @@ HudRenderer::~HudRenderer() = default;
 
 const HudImage& HudRenderer::render(const Snapshot& snapshot, const HudOptions& options) {
   using namespace overlay;
-  auto& [canvas, image] = *state_;
+  auto& [canvas, image, frozen_work] = *state_;
+  if (!options.frozen) {
+    frozen_work = {};
+  } else if (frozen_work.frames.empty()) {
+    frozen_work = snapshot.work;
+  }
   canvas.begin(options.scale);
   Page page{canvas};
-  draw_headline(page, snapshot);
-  draw_frame_graph(page, snapshot, 44);
-  draw_queues(page, snapshot);
-  const auto alpha = static_cast<std::uint32_t>(std::clamp(options.opacity, 0.F, 1.F) * 255);
-  canvas.finish(page.right() + margin, page.y + 6, with_alpha(palette::background, alpha), image);
+  draw_preset(page, snapshot, options.frozen ? frozen_work : snapshot.work, options);
+  const auto alpha = static_cast<std::uint32_t>(std::lround(std::clamp(options.opacity, 0.F, 1.F) * 255));
+  canvas.finish(page.right() + margin, page.bottom() + Page::top, with_alpha(palette::background, alpha), image);
   round_corners(image, static_cast<int>(6 * canvas.scale()));
   return image;
 }

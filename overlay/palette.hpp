@@ -17,11 +17,11 @@ namespace palette {
 
 inline constexpr Colour background = rgb(0x0b0e14);
 inline constexpr Colour text = rgb(0xf4f6fa), label = rgb(0xb4bdcc), faint = rgb(0x97a1b3);
-inline constexpr Colour track = rgb(0xffffff, 30), rule = rgb(0xffffff, 44), well = rgb(0x000000, 70);
+inline constexpr Colour track = rgb(0xffffff, 30), rule = rgb(0xffffff, 44);
 
 inline constexpr Colour queued = rgb(0xe296c4), runnable = rgb(0xffb224), running = rgb(0x56b4e9);
 inline constexpr Colour gpu = running, cpu = rgb(0xf0e442), display = rgb(0x2fd0a4), blocked = rgb(0xd5dae3);
-inline constexpr Colour frame = rgb(0x4d586c), alarm = rgb(0xff7a50);
+inline constexpr Colour frame = rgb(0x465064), gpu_area = rgb(0x3f94c6), alarm = rgb(0xff7a50);
 
 }  // namespace palette
 }  // namespace ringside::overlay

@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <span>
 
 #include "overlay/panels/panels.hpp"
 
@@ -27,21 +28,6 @@ void draw_verdict(Canvas& canvas, float right, float top, const Snapshot& snapsh
   canvas.write_right(right - 6, top, words, palette::background);
 }
 
-// The top of the graph. It follows the usual frames in coarse steps, so that it seldom moves and one long
-// frame does not flatten the others: that frame reaches the top, and its time is written beside it.
-float graph_ceiling(const FrameGraph& graph) {
-  std::array<float, FrameGraph::columns> times{};
-  std::size_t count = 0;
-  for (const FrameGraph::Column& column : graph.worst) {
-    if (column.frame_ms > 0) times[count++] = column.frame_ms;
-  }
-  const auto usual = times.begin() + count * 3 / 4;
-  std::nth_element(times.begin(), usual, times.begin() + count);
-  float ceiling = 1.25F;
-  while (ceiling < *usual * 1.5F && ceiling < 5000) ceiling *= 2;
-  return ceiling;
-}
-
 }  // namespace
 
 void draw_headline(Page& page, const Snapshot& snapshot) {
@@ -64,20 +50,60 @@ void draw_headline(Page& page, const Snapshot& snapshot) {
   draw_verdict(canvas, page.right(), top + 5, snapshot);
 }
 
-void draw_frame_graph(Page& page, const Snapshot& snapshot, float height) {
+void draw_one_line(Page& page, const Snapshot& snapshot) {
   Canvas& canvas = page.canvas;
-  const FrameGraph& graph = snapshot.graph;
-  const Rect area{page.x, page.take(height), page.width, height};
-  const float ceiling = graph_ceiling(graph), step = area.width / FrameGraph::columns;
-  const auto level = [&](float ms) { return area.bottom() - std::clamp(ms / ceiling * height, 1.F, height); };
-  canvas.fill(area, palette::well);
-  for (int i = 0; i < FrameGraph::columns; ++i) {
-    const auto [frame_ms, gpu_ms] = graph.worst[i];
-    if (frame_ms <= 0) continue;
-    const float x = area.x + step * static_cast<float>(i);
-    canvas.fill({x, level(frame_ms), step, area.bottom() - level(frame_ms)}, palette::frame);
-    if (gpu_ms > 0) canvas.fill({x, level(gpu_ms), step, area.bottom() - level(gpu_ms)}, palette::gpu);
+  const float top = page.take(line_height + 1);
+  const auto figure = [&](float right, const std::string& value, std::string_view unit) {
+    canvas.write_right(page.x + right, top, value, palette::text);
+    canvas.write(page.x + right + 4, top, unit, palette::label, Font::small);
+  };
+  figure(28, fps_text(snapshot.frames.fps), "fps");
+  figure(90, short_milliseconds(snapshot.frames.frame_time), "ms");
+  draw_verdict(canvas, page.right(), top, snapshot);
+}
+
+void draw_frame_split(Page& page, const Snapshot& snapshot) {
+  struct Part {
+    std::string_view label;
+    Nanos time;
+    Colour colour;
+  };
+  Canvas& canvas = page.canvas;
+  const Verdict& verdict = snapshot.verdict;
+  const FrameStats& frames = snapshot.frames;
+  const std::array<Part, 4> split{{{"CPU work", verdict.cpu_work, palette::cpu},
+                                   {"GPU wait", verdict.gpu_wait, palette::gpu},
+                                   {"display wait", verdict.display_wait, palette::display},
+                                   {"blocked", verdict.blocked, palette::blocked}}};
+  page.heading("WHERE A FRAME GOES");
+  float total = 0;
+  for (const Part& part : split) total += static_cast<float>(std::max<Nanos>(part.time, 0));
+  Rect bar{page.x, page.take(12) + 1, page.width, 8};
+  canvas.fill(bar, palette::track);
+  for (const Part& part : split) {
+    if (part.time <= 0) continue;
+    bar.width = page.width * static_cast<float>(part.time) / total;
+    if (bar.width >= 0.5F) canvas.fill(bar, part.colour);
+    bar.x += bar.width;
   }
+
+  const auto two_to_a_line = [&](std::span<const Part> parts) {
+    const float half = page.width / 2 - 6;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const float x = i % 2 == 0 ? page.x : page.right() - half, top = page.y;
+      canvas.write(x, top, parts[i].label, parts[i].colour, Font::small);
+      canvas.write_right(x + half, top, duration_text(parts[i].time), palette::text);
+      if (i % 2 == 1) page.take(line_height - 1);
+    }
+  };
+  two_to_a_line(split);
+  page.take(3);
+  two_to_a_line(std::array<Part, 6>{{{"GPU busy", frames.gpu_busy, palette::label},
+                                     {"submit to done", verdict.submit_to_finish, palette::label},
+                                     {"in acquire", frames.in_acquire, palette::label},
+                                     {"in present", frames.in_present, palette::label},
+                                     {"HUD on the GPU", frames.hud_gpu, palette::label},
+                                     {"our hooks", frames.own_cpu, palette::label}}});
 }
 
 }  // namespace ringside::overlay

@@ -33,11 +33,24 @@ std::string three_digits(double value, std::string_view unit) {
 
 }  // namespace
 
+bool Page::make_room(int lines) {
+  if (y + static_cast<float>(lines) * line_height <= column_height) return true;
+  if (column + 1 == most_columns) return false;
+  ++column;
+  earlier_bottom = bottom();
+  x += width + 2 * margin;
+  y = top;
+  return true;
+}
+
+void Page::rule() {
+  if (y > top) canvas.fill({x, take(6) + 4, width, 1}, palette::rule);
+}
+
 float Page::heading(std::string_view title) {
-  canvas.fill({x, y + 4, width, 1}, palette::rule);
-  y += 6;
-  canvas.write(x, y, title, palette::label, Font::small);
-  return take();
+  rule();
+  canvas.write(x, y - 1, title, palette::label, Font::small);
+  return take(line_height - 2) - 1;
 }
 
 void Page::paragraph(std::string_view words, Colour colour, int lines) {
@@ -56,10 +69,9 @@ void Page::paragraph(std::string_view words, Colour colour, int lines) {
 }
 
 void Page::pair(std::string_view label, std::string_view value, Colour colour) {
-  const float top = take(line_height - 1);
-  const float room = canvas.write_right(right(), top, value, colour) - x;
-  canvas.write(x, top, keep_start(label, static_cast<std::size_t>(std::max(room / cell_width - 1, 0.F))),
-               palette::label);
+  const float line = take(line_height - 1);
+  const float room = canvas.write_right(right(), line, value, colour) - x;
+  canvas.write(x, line, keep_start(label, cells_in(room - cell_width)), palette::label);
 }
 
 void draw_bar(Canvas& canvas, const Rect& rect, std::optional<double> percent, Colour colour) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,20 +13,34 @@ namespace ringside::overlay {
 inline constexpr float margin = 10, panel_width = 320;
 inline constexpr std::string_view absent = "–";
 
-// A column of panels: each draws at `y` and moves it down.
+inline std::size_t cells_in(float width) { return static_cast<std::size_t>(std::max(width / cell_width, 0.F)); }
+
+// Columns of panels: each draws at `y` and moves it down.
 struct Page {
+  static constexpr float top = 6, column_height = 620;
+  static constexpr int most_columns = 4;
+
   Canvas& canvas;
-  float x = margin, y = 6, width = panel_width;
+  float x = margin, y = top, width = panel_width;
+  int column = 0;
+  float earlier_bottom = 0;  // of the columns to the left
 
   float right() const { return x + width; }
-  std::size_t cells() const { return static_cast<std::size_t>(width / cell_width); }
+  float bottom() const { return std::max(y, earlier_bottom); }
+  std::size_t cells() const { return cells_in(width); }
 
   // Returns the top of the next `height` points.
-  float take(float height = line_height) { return (y += height) - height; }
+  float take(float height = line_height) {
+    y += height;
+    return y - height;
+  }
+  // Moves to the next column if `lines` more do not fit in this one. False when the last column is full.
+  bool make_room(int lines);
 
+  void rule();
   // Starts a section under a rule, and returns the top of its title's line.
   float heading(std::string_view title);
-  // Anyone's text, wrapped over at most `lines` lines.
+  // These take anyone's text. A paragraph is wrapped over at most `lines` lines.
   void paragraph(std::string_view words, Colour colour, int lines = 3);
   void pair(std::string_view label, std::string_view value, Colour colour = palette::text);
 };
