@@ -19,6 +19,7 @@ constexpr float smallest_scale = 5 / cell_width, largest_scale = 6;
 constexpr float baseline = 13;
 constexpr float height_per_advance = 2.2F;  // JetBrains Mono's line is 1.32 em and its characters 0.6 em
 constexpr float largest_image = 16384;
+constexpr Colour shadow_below = 180;  // the background's alpha
 
 // Names and paths come in the body font. The others need little, which keeps the atlas small.
 constexpr ImWchar body_glyphs[] = {0x20, 0x7e, 0xa0, 0x17f, 0x401, 0x45f, 0x2013, 0x2013, 0x2026, 0x2026, 0};
@@ -88,7 +89,8 @@ void Canvas::load_fonts() {
     config.OversampleH = config.OversampleV = 1;
     config.PixelSnapH = true;
     config.RasterizerMultiply = 1.1F;  // light text on a dark ground looks thinner than it is
-    faces_[i].advance = pixels(designs[i].advance);
+    faces_[i].advance =
+        std::floor(designs[i].advance * scale_ + 0.01F);  // never wider than the layout expects
     faces_[i].font = atlas.AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()),
                                                 std::round(faces_[i].advance * height_per_advance), &config,
                                                 designs[i].glyphs);
@@ -108,7 +110,8 @@ float Canvas::pixels(float points) const {
       static_cast<int>(std::clamp(points * scale_, -largest_image, largest_image) + 0.5F));
 }
 
-void Canvas::begin(float scale) {
+void Canvas::begin(float scale, Colour background) {
+  background_ = background;
   scale = std::round(std::clamp(std::isnan(scale) ? 1 : scale, smallest_scale, largest_scale) * cell_width) /
           cell_width;
   const bool rescaled = scale != scale_;
@@ -121,7 +124,7 @@ void Canvas::begin(float scale) {
   });
 }
 
-void Canvas::finish(float width, float height, Colour background, HudImage& image) {
+void Canvas::finish(float width, float height, HudImage& image) {
   const ImDrawData* data = nullptr;
   guarded([&data] {
     ImGui::Render();
@@ -129,7 +132,7 @@ void Canvas::finish(float width, float height, Colour background, HudImage& imag
   });
   image.width = static_cast<std::uint32_t>(pixels(width));
   image.height = static_cast<std::uint32_t>(pixels(height));
-  rasterise(*data, atlas_, background, image);
+  rasterise(*data, atlas_, background_, image);
 }
 
 void Canvas::fill(const Rect& rect, Colour colour) {
@@ -155,8 +158,13 @@ float Canvas::write(float x, float y, std::string_view words, Colour colour, Fon
   if (words.empty()) return x;
   const Face& face = faces_[static_cast<std::size_t>(font)];
   const ImVec2 corner{pixels(x), pixels(y + baseline) - face.ascent};
+  const auto add_text = [&](float offset, Colour ink) {
+    list_->AddText(face.font, face.font->FontSize, {corner.x + offset, corner.y + offset}, ink, words.data(),
+                   words.data() + words.size());
+  };
   guarded([&] {
-    list_->AddText(face.font, face.font->FontSize, corner, colour, words.data(), words.data() + words.size());
+    if (background_ >> 24 < shadow_below && colour != palette::background) add_text(pixels(1), rgb(0x000000));
+    add_text(0, colour);
   });
   return x + width_of(words, font);
 }

@@ -40,9 +40,10 @@ class Canvas {
   Canvas& operator=(const Canvas&) = delete;
 
   // The scale is rounded so that a character is a whole number of pixels wide.
-  void begin(float scale);
+  // Text gets a shadow if the background, whose alpha is straight, is too thin to read it against.
+  void begin(float scale, Colour background);
   // Draws the top left `width` by `height` points into `image`.
-  void finish(float width, float height, Colour background, HudImage& image);
+  void finish(float width, float height, HudImage& image);
   float scale() const { return scale_; }
 
   // Anything with a size covers at least one pixel.
@@ -69,6 +70,7 @@ class Canvas {
   std::array<Face, 3> faces_{};
   Atlas atlas_;
   float scale_ = 0;
+  Colour background_ = 0;
 };
 
 }  // namespace ringside::overlay

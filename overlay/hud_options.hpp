@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "sampler/client_table.hpp"
+
 namespace ringside {
 
 // In the order in which the hotkey steps through them.
@@ -12,10 +14,11 @@ inline constexpr std::array<std::string_view, 4> preset_names{"default", "detail
 
 struct HudOptions {
   Preset preset = Preset::standard;
-  float scale = 1;       // 1 suits 1080p
-  float opacity = 0.8F;  // of the background
-  bool frozen = false;   // the timeline panel holds still
+  float scale = 1;          // 1 suits 1080p
+  float opacity = 0.8F;     // of the background
+  bool frozen = false;      // the timeline panel holds still
   int timeline_frames = 4;  // how many it shows
+  ClientView clients;
 };
 
 }  // namespace ringside

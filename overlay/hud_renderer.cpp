@@ -24,11 +24,11 @@ const HudImage& HudRenderer::render(const Snapshot& snapshot, const HudOptions& 
   } else if (frozen_work.frames.empty()) {
     frozen_work = snapshot.work;
   }
-  canvas.begin(options.scale);
+  const auto alpha = static_cast<std::uint32_t>(std::lround(std::clamp(options.opacity, 0.F, 1.F) * 255));
+  canvas.begin(options.scale, with_alpha(palette::background, alpha));
   Page page{canvas};
   draw_preset(page, snapshot, options.frozen ? frozen_work : snapshot.work, options);
-  const auto alpha = static_cast<std::uint32_t>(std::lround(std::clamp(options.opacity, 0.F, 1.F) * 255));
-  canvas.finish(page.right() + margin, page.bottom() + Page::top, with_alpha(palette::background, alpha), image);
+  canvas.finish(page.right() + margin, page.bottom() + Page::top, image);
   round_corners(image, static_cast<int>(6 * canvas.scale()));
   return image;
 }

@@ -16,8 +16,8 @@ constexpr Colour with_alpha(Colour colour, std::uint32_t alpha) { return (colour
 namespace palette {
 
 inline constexpr Colour background = rgb(0x0b0e14);
-inline constexpr Colour text = rgb(0xf4f6fa), label = rgb(0xb4bdcc), faint = rgb(0x97a1b3);
-inline constexpr Colour track = rgb(0xffffff, 30), rule = rgb(0xffffff, 44);
+inline constexpr Colour text = rgb(0xf4f6fa), label = rgb(0xc0c8d6), faint = rgb(0xa4adbe);
+inline constexpr Colour track = rgb(0xffffff, 30), rule = rgb(0xffffff, 44), well = rgb(0x000000, 80);
 
 inline constexpr Colour queued = rgb(0xe296c4), runnable = rgb(0xffb224), running = rgb(0x56b4e9);
 inline constexpr Colour gpu = running, cpu = rgb(0xf0e442), display = rgb(0x2fd0a4), blocked = rgb(0xd5dae3);

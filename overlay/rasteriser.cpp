@@ -193,7 +193,11 @@ class Painter {
 }  // namespace
 
 void rasterise(const ImDrawData& data, const Atlas& atlas, std::uint32_t background, HudImage& image) {
-  image.pixels.resize(std::size_t{image.width} * image.height);
+  const std::size_t size = std::size_t{image.width} * image.height;
+  // A vector would double its memory when a row is added, and keep it after a large preset.
+  if (size > image.pixels.capacity() || size < image.pixels.capacity() / 2)
+    image.pixels = std::vector<std::uint32_t>();
+  image.pixels.resize(size);
   // The C library's fill uses the widest stores that the CPU has.
   static_assert(sizeof(wchar_t) == sizeof(std::uint32_t));
   std::wmemset(reinterpret_cast<wchar_t*>(image.pixels.data()),

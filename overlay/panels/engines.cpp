@@ -37,12 +37,14 @@ std::vector<Engine> engines_of(const Snapshot& snapshot, Scope scope) {
   for (const Reading& reading : snapshot.readings) {
     const Series& series = *reading.series;
     if (!reading.value || series.scope != scope) continue;
-    const auto* field = std::find_if(fields.begin(), fields.end(), [&](auto entry) { return entry.first == series.name; });
+    const auto* field =
+        std::find_if(fields.begin(), fields.end(), [&](auto entry) { return entry.first == series.name; });
     if (field == fields.end() || !is_games_gpu(snapshot, series.device)) continue;
 
     const bool total = series.instance.empty();
     const std::string_view name = total ? whole_device : series.instance;
-    auto engine = std::find_if(engines.begin(), engines.end(), [&](const Engine& other) { return other.name == name; });
+    auto engine =
+        std::find_if(engines.begin(), engines.end(), [&](const Engine& other) { return other.name == name; });
     if (engine == engines.end()) {
       if (engines.size() == most_engines) continue;
       engine = engines.insert(total ? engines.begin() : engines.end(), Engine{{name}});

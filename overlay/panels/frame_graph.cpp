@@ -17,7 +17,7 @@ float ceiling_of(const FrameGraph& graph) {
   float ceiling = 1.25F;
   for (; ceiling < 5000; ceiling *= 2) {
     int high = 0;
-    for (const FrameGraph::Column& column : graph.worst) high += column.frame_ms > 0.7F * ceiling ? 1 : 0;
+    for (const FrameGraph::Column& column : graph.worst) high += column.frame_ms > 0.8F * ceiling ? 1 : 0;
     if (high <= drawn / 4) break;
   }
   return ceiling;
@@ -49,16 +49,31 @@ void draw_bands(Canvas& canvas, const Rect& area, const BandOf& band_of) {
   }
 }
 
-void label_worst_frame(Canvas& canvas, const Rect& area, const FrameGraph& graph, float ceiling) {
-  const auto* const worst = std::max_element(graph.worst.begin(), graph.worst.end(),
-                                             [](auto left, auto right) { return left.frame_ms < right.frame_ms; });
+// Small text on a patch of background, since it may lie over the graph.
+void draw_tag(Canvas& canvas, float x, float y, std::string_view words, Colour colour) {
+  canvas.fill({x, y, canvas.width_of(words, Font::small) + 6, 12}, with_alpha(palette::background, 215));
+  canvas.write(x + 3, y - 3, words, colour, Font::small);
+}
+
+std::string milliseconds_text(float ms) { return fixed(ms, ms < 2 ? 2 : ms < 5 ? 1 : 0, " ms"); }
+
+void draw_tags(Canvas& canvas, const Rect& area, const FrameGraph& graph, float ceiling) {
+  const auto* const worst =
+      std::max_element(graph.worst.begin(), graph.worst.end(),
+                       [](auto left, auto right) { return left.frame_ms < right.frame_ms; });
+  const auto* const past =
+      std::find_if(worst, graph.worst.end(), [&](auto next) { return next.frame_ms != worst->frame_ms; });
+  const auto x_of = [&](const FrameGraph::Column* column) {
+    return area.x + area.width * static_cast<float>(column - graph.worst.begin()) / columns;
+  };
+  const std::string top = milliseconds_text(ceiling);
+  const float top_end = area.x + canvas.width_of(top, Font::small) + 8;
+  draw_tag(canvas, area.x, area.y + 1, top, palette::label);
   if (worst->frame_ms <= ceiling) return;
-  const std::string words = fixed(worst->frame_ms, worst->frame_ms < 10 ? 1 : 0, " ms");
-  const float width = canvas.width_of(words, Font::small) + 6;
-  const float spike = area.x + area.width * static_cast<float>(worst - graph.worst.begin()) / columns;
-  const float x = std::max(spike - 4 - width, area.x + 48);
-  canvas.fill({x, area.y, width, 12}, with_alpha(palette::background, 200));
-  canvas.write(x + 3, area.y - 3, words, palette::alarm, Font::small);
+  const std::string words = milliseconds_text(worst->frame_ms);
+  const float width = canvas.width_of(words, Font::small) + 6, before = x_of(worst) - 3 - width;
+  draw_tag(canvas, before >= top_end ? before : std::clamp(x_of(past) + 3, top_end, area.right() - width),
+           area.y + 1, words, palette::alarm);
 }
 
 }  // namespace
@@ -66,8 +81,9 @@ void label_worst_frame(Canvas& canvas, const Rect& area, const FrameGraph& graph
 void draw_frame_graph(Page& page, const Snapshot& snapshot, float height) {
   Canvas& canvas = page.canvas;
   const FrameGraph& graph = snapshot.graph;
-  const Rect area{page.x, page.take(height + 1), page.width, height};
-  canvas.fill({area.x, area.bottom(), area.width, 1}, palette::rule);
+  const Rect area{page.x, page.take(height + 3) + 3, page.width, height};
+  canvas.fill(area, palette::well);
+  canvas.fill({area.x, area.y, area.width, 1}, palette::track);
 
   std::array<bool, columns> in_hitch{};
   for (const Hitch& hitch : snapshot.hitches) {
@@ -80,7 +96,8 @@ void draw_frame_graph(Page& page, const Snapshot& snapshot, float height) {
   const float ceiling = ceiling_of(graph), full = std::floor(height * canvas.scale());
   const float edge = std::round(canvas.scale());
   const auto level = [&](float ms) {
-    return ms > 0 ? static_cast<float>(static_cast<int>(std::clamp(ms / ceiling * full + 0.5F, edge, full))) : 0;
+    return ms > 0 ? static_cast<float>(static_cast<int>(std::clamp(ms / ceiling * full + 0.5F, edge, full)))
+                  : 0;
   };
   std::array<float, columns> frame{}, gpu{};
   for (int i = 0; i < columns; ++i) {
@@ -88,7 +105,9 @@ void draw_frame_graph(Page& page, const Snapshot& snapshot, float height) {
     gpu[i] = std::min(level(graph.worst[i].gpu_ms), frame[i]);
   }
   draw_bands(canvas, area, [&](int i) { return Band{0, gpu[i], palette::gpu_area}; });
-  draw_bands(canvas, area, [&](int i) { return Band{gpu[i], frame[i], in_hitch[i] ? palette::alarm : palette::frame}; });
+  draw_bands(canvas, area, [&](int i) {
+    return Band{gpu[i], frame[i], in_hitch[i] ? palette::alarm : palette::frame};
+  });
   draw_bands(canvas, area, [&](int i) {
     return Band{std::max(frame[i] - edge, 0.F), frame[i], in_hitch[i] ? palette::alarm : palette::text};
   });
@@ -98,8 +117,7 @@ void draw_frame_graph(Page& page, const Snapshot& snapshot, float height) {
     if (middle < 0 || middle >= columns) continue;
     canvas.pointer(area.x + area.width * middle / columns, area.y - 4, 4, palette::alarm);
   }
-  canvas.write(area.x + 2, area.y - 3, fixed(ceiling, ceiling < 2 ? 2 : ceiling < 5 ? 1 : 0, " ms"), palette::label, Font::small);
-  label_worst_frame(canvas, area, graph, ceiling);
+  draw_tags(canvas, area, graph, ceiling);
 }
 
 }  // namespace ringside::overlay

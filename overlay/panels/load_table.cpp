@@ -9,7 +9,10 @@ constexpr float name_width = 82;
 
 // A depth of nothing is dimmed, so that the eye goes to where the work is.
 float write_depth(Page& page, float edge, float top, std::optional<double> depth, Colour colour) {
-  return page.canvas.write_right(page.right() - edge, top, fixed(depth, depth < 9.995 ? 2 : depth < 99.95 ? 1 : 0),
+  return page.canvas.write_right(page.right() - edge, top,
+                                 fixed(depth, depth < 9.995   ? 2
+                                              : depth < 99.95 ? 1
+                                                              : 0),
                                  depth >= 0.005 ? colour : palette::faint);
 }
 
@@ -26,11 +29,13 @@ void draw_load_row(Page& page, const LoadRow& row) {
   Canvas& canvas = page.canvas;
   const float top = page.take();
   canvas.write(page.x, top, keep_start(row.name, cells_in(name_width)), palette::text);
-  draw_bar(canvas, {page.x + name_width, top + 5, page.width - name_width - busy_edge - 32, 8}, row.busy_percent);
+  draw_bar(canvas, {page.x + name_width, top + 5, page.width - name_width - busy_edge - 32, 8},
+           row.busy_percent);
   canvas.write_right(page.right() - busy_edge, top, fixed(row.busy_percent, 0, "%"), palette::text);
 
   const auto write_sum = [&](float edge, double sum, std::string_view label) {
-    canvas.write_right(write_depth(page, edge, top, sum, palette::text) - 6, top, label, palette::label, Font::small);
+    canvas.write_right(write_depth(page, edge, top, sum, palette::text) - 6, top, label, palette::label,
+                       Font::small);
   };
   if (row.in_flight && !row.running) return write_sum(running_edge, *row.in_flight, "all three");
   if (row.waiting && !row.runnable) {

@@ -8,7 +8,8 @@ namespace ringside::overlay {
 struct LoadRow {
   std::string_view name;
   std::optional<double> busy_percent, queued, runnable, running;
-  std::optional<double> waiting, in_flight;  // sums of the first two or all three, when they cannot be told apart
+  std::optional<double> waiting,
+      in_flight;  // sums of the first two or all three, when they cannot be told apart
 };
 
 void draw_load_titles(Page& page, float top);

@@ -119,7 +119,7 @@ std::string value_text(std::optional<double> value, std::string_view unit) {
   }
   std::string suffix = unit == "%" || (unit.empty() && prefix == 0) ? "" : " ";
   suffix.append(prefixes[prefix])
-      .append(!bytes && prefix > 0 && !unit.empty() ? " " : "")
+      .append(!bytes && prefix > 0 && !unit.empty() && unit[0] != '/' ? " " : "")
       .append(keep_start(unit, 10));
   const bool whole = unit == "%" || unit == "°C" || unit == "MHz" || unit == "RPM" || (bytes && prefix == 0);
   return whole && prefix == 0 ? fixed(number, 0, suffix) : three_digits(number, suffix);

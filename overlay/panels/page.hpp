@@ -13,7 +13,9 @@ namespace ringside::overlay {
 inline constexpr float margin = 10, panel_width = 320;
 inline constexpr std::string_view absent = "–";
 
-inline std::size_t cells_in(float width) { return static_cast<std::size_t>(std::max(width / cell_width, 0.F)); }
+inline std::size_t cells_in(float width) {
+  return static_cast<std::size_t>(std::max(width / cell_width, 0.F));
+}
 
 // Columns of panels: each draws at `y` and moves it down.
 struct Page {

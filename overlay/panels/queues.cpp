@@ -32,7 +32,8 @@ void draw_queues(Page& page, const Snapshot& snapshot, bool with_reasons) {
   const auto note = [&](const std::string& words) {
     page.canvas.write(page.x, page.take(line_height - 3) - 2, words, palette::faint, Font::small);
   };
-  if (snapshot.queues.size() > most_queues) note(std::to_string(snapshot.queues.size() - most_queues) + " more queues");
+  if (snapshot.queues.size() > most_queues)
+    note(std::to_string(snapshot.queues.size() - most_queues) + " more queues");
   if (coverage < 0.95) note("sampled: " + fixed(coverage * 100, 0, "% of submissions measured"));
 }
 

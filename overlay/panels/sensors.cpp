@@ -28,7 +28,8 @@ void draw_line(Page& page, std::string_view title, const Line& line) {
   page.canvas.write(page.x, top, title, palette::label, Font::small);
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (!line[i].value) continue;
-    page.canvas.write_right(page.x + digit_edges[i], top, fixed(line[i].value, line[i].decimals), palette::text);
+    page.canvas.write_right(page.x + digit_edges[i], top, fixed(line[i].value, line[i].decimals),
+                            palette::text);
     page.canvas.write(page.x + digit_edges[i] + 3, top, line[i].unit, palette::label, Font::small);
   }
 }
@@ -54,9 +55,11 @@ void draw_sensors(Page& page, const Snapshot& snapshot) {
   for (const Reading& reading : snapshot.readings) {
     const Series& series = *reading.series;
     if (!reading.value || series.scope == Scope::game || !is_games_gpu(snapshot, series.device)) continue;
-    if (*reading.value > 0 && series.is(metrics::gpu_throttled)) limits += (limits.empty() ? " " : ", ") + series.instance;
+    if (*reading.value > 0 && series.is(metrics::gpu_throttled))
+      limits += (limits.empty() ? " " : ", ") + series.instance;
     for (const auto& [name, value] : wanted) {
-      if (!*value && series.name == name) *value = series.unit == "B" ? *reading.value / gibibyte : *reading.value;
+      if (!*value && series.name == name)
+        *value = series.unit == "B" ? *reading.value / gibibyte : *reading.value;
     }
   }
   if (memory_size) gpu[3].unit = "/ " + fixed(memory_size, *memory_size < 9.95 ? 1 : 0, " GiB");

@@ -24,13 +24,17 @@ void draw_value(Page& page, const Reading& reading) {
   const Series& series = *reading.series;
   const float top = page.take(line_height - 1);
   const std::string value = value_text(reading.value, series.unit);
-  const float value_begin = std::min(page.canvas.write_right(page.right(), top, value, palette::text), page.right() - value_width);
-  if (series.unit == "%") draw_bar(page.canvas, {page.right() - value_width + 4, top + 6, 44, 6}, reading.value);
+  const float value_begin =
+      std::min(page.canvas.write_right(page.right(), top, value, palette::text), page.right() - value_width);
+  if (series.unit == "%")
+    draw_bar(page.canvas, {page.right() - value_width + 4, top + 6, 44, 6}, reading.value);
   float label_end = value_begin;
   if (!is_oa(series)) {
-    label_end = page.canvas.write_right(value_begin - 2, top, keep_start(series.source, cells_in(source_width)), palette::faint, Font::small);
+    label_end = page.canvas.write_right(
+        value_begin - 2, top, keep_start(series.source, cells_in(source_width)), palette::faint, Font::small);
   }
-  page.canvas.write(page.x, top, keep_start(label_of(series), cells_in(label_end - page.x - 4)), palette::label);
+  page.canvas.write(page.x, top, keep_start(label_of(series), cells_in(label_end - page.x - 4)),
+                    palette::label);
 }
 
 // Series that are missing for the same reason share one explanation.
@@ -70,7 +74,9 @@ bool draw_section(Page& page, const std::string& title, std::span<const Reading*
 // Draws one section for each title that `title_of` gives the chosen series.
 template <typename Key, typename Title>
 void draw_sections(Page& page, Readings readings, const Key& key_of, const Title& title_of) {
-  const auto before = [&](const Reading* left, const Reading* right) { return key_of(*left->series) < key_of(*right->series); };
+  const auto before = [&](const Reading* left, const Reading* right) {
+    return key_of(*left->series) < key_of(*right->series);
+  };
   std::stable_sort(readings.begin(), readings.end(), before);
   for (auto first = readings.begin(); first != readings.end();) {
     const auto end = std::upper_bound(first, readings.end(), *first, before);
@@ -93,15 +99,19 @@ Readings choose(const Snapshot& snapshot, bool oa) {
 
 void draw_oa_counters(Page& page, const Snapshot& snapshot) {
   draw_sections(
-      page, choose(snapshot, true), [](const Series& series) { return std::tie(series.device, series.instance); },
+      page, choose(snapshot, true),
+      [](const Series& series) { return std::tie(series.device, series.instance); },
       [](const Series& series) { return "WHOLE GPU · OA " + series.instance; });
 }
 
 void draw_all_series(Page& page, const Snapshot& snapshot) {
   draw_sections(
-      page, choose(snapshot, false), [](const Series& series) { return std::tie(series.scope, series.device); },
+      page, choose(snapshot, false),
+      [](const Series& series) { return std::tie(series.scope, series.device); },
       [](const Series& series) {
-        const std::string scope = series.scope == Scope::game ? "THIS GAME" : series.scope == Scope::gpu ? "WHOLE GPU" : "SYSTEM";
+        const std::string scope = series.scope == Scope::game  ? "THIS GAME"
+                                  : series.scope == Scope::gpu ? "WHOLE GPU"
+                                                               : "SYSTEM";
         return series.device.empty() ? scope : scope + " · " + series.device;
       });
 }

@@ -42,7 +42,8 @@ void draw_recording(Page& page, const RecordingStatus& recording, Nanos time) {
     const std::string words = "REC " + clock_text(elapsed);
     announce(words, palette::alarm);
     const std::string_view name = std::string_view(recording.path).substr(recording.path.rfind('/') + 1);
-    page.canvas.write_right(page.right(), page.y - line_height, keep_end(name, page.cells() - 15), palette::faint);
+    page.canvas.write_right(page.right(), page.y - line_height, keep_end(name, page.cells() - 15),
+                            palette::faint);
   } else if (recording.state == State::saved && elapsed < saved_life) {
     announce("Capture saved", palette::label);
     draw_path(page, recording.path);
@@ -56,7 +57,8 @@ void draw_recording(Page& page, const RecordingStatus& recording, Nanos time) {
 }  // namespace
 
 void draw_hitches(Page& page, const Snapshot& snapshot, std::size_t most) {
-  for (auto hitch = snapshot.hitches.rbegin(); hitch != snapshot.hitches.rend() && most > 0; ++hitch, --most) {
+  for (auto hitch = snapshot.hitches.rbegin(); hitch != snapshot.hitches.rend() && most > 0;
+       ++hitch, --most) {
     if (hitch->begin + hitch->duration < snapshot.time - hitch_life) return;
     if (hitch == snapshot.hitches.rbegin()) page.rule();
     draw_hitch(page, *hitch, snapshot.time);
@@ -67,7 +69,9 @@ void draw_status(Page& page, const Snapshot& snapshot) {
   draw_recording(page, snapshot.recording, snapshot.time);
   if (snapshot.dropped == 0) return;
   page.rule();
-  page.paragraph(std::to_string(snapshot.dropped) + (snapshot.dropped == 1 ? " event dropped" : " events dropped"), palette::alarm, 1);
+  page.paragraph(
+      std::to_string(snapshot.dropped) + (snapshot.dropped == 1 ? " event dropped" : " events dropped"),
+      palette::alarm, 1);
 }
 
 }  // namespace ringside::overlay

@@ -16,7 +16,8 @@ struct Axis {
   float left, width;
 
   float at(Nanos time) const {
-    return left + width * static_cast<float>(std::clamp(time, begin, end) - begin) / static_cast<float>(end - begin);
+    return left +
+           width * static_cast<float>(std::clamp(time, begin, end) - begin) / static_cast<float>(end - begin);
   }
   // Nothing is drawn for a span with an unknown end, or one too short to see unless it must show.
   void draw(Canvas& canvas, Nanos from, Nanos to, float top, Colour colour, float shortest) const {
@@ -36,8 +37,10 @@ void draw_lane(Canvas& canvas, const Axis& axis, float top, std::uint32_t queue,
   free_from.fill(unknown_time);
   for (const Submission& submission : work.submissions) {
     if (submission.queue != queue || submission.is_hud || !known(submission.started)) continue;
-    if (submission.submitted >= axis.end || (known(submission.finished) && submission.finished <= axis.begin)) continue;
-    auto* row = std::find_if(free_from.begin(), free_from.end(), [&](Nanos time) { return time < submission.submitted; });
+    if (submission.submitted >= axis.end || (known(submission.finished) && submission.finished <= axis.begin))
+      continue;
+    auto* row = std::find_if(free_from.begin(), free_from.end(),
+                             [&](Nanos time) { return time < submission.submitted; });
     if (row == free_from.end()) row = std::min_element(free_from.begin(), free_from.end());
     *row = known(submission.finished) ? submission.finished : axis.end;
     placed.push_back({&submission, top + row_height * static_cast<float>(row - free_from.begin())});
@@ -50,16 +53,19 @@ void draw_lane(Canvas& canvas, const Axis& axis, float top, std::uint32_t queue,
     axis.draw(canvas, submission->eligible, submission->started, y, palette::runnable, 0.5F);
   }
   for (const auto& [submission, y] : placed) {
-    axis.draw(canvas, submission->started, known(submission->finished) ? submission->finished : axis.end, y, palette::running, 0);
+    axis.draw(canvas, submission->started, known(submission->finished) ? submission->finished : axis.end, y,
+              palette::running, 0);
   }
 }
 
-void draw_frame_edges(Canvas& canvas, const Axis& axis, std::span<const Frame> frames, float top, float bottom) {
+void draw_frame_edges(Canvas& canvas, const Axis& axis, std::span<const Frame> frames, float top,
+                      float bottom) {
   for (const Frame& frame : frames) {
     const float left = axis.at(frame.begin), room = axis.at(frame.end) - left;
     canvas.fill({left, top + 3, 1, bottom - top - 3}, palette::rule);
     const std::string words = duration_text(frame.duration());
-    if (canvas.width_of(words, Font::small) + 6 <= room) canvas.write(left + 4, top, words, palette::label, Font::small);
+    if (canvas.width_of(words, Font::small) + 6 <= room)
+      canvas.write(left + 4, top, words, palette::label, Font::small);
   }
 }
 
@@ -73,7 +79,9 @@ void draw_timeline(Page& page, const Snapshot& snapshot, const RecentWork& work,
   x = canvas.write_right(x - 6, title, "runnable", palette::runnable, Font::small);
   canvas.write_right(x - 8, title, "queued", palette::queued, Font::small);
 
-  const auto frames = std::span(work.frames).last(std::min<std::size_t>(work.frames.size(), std::max(options.timeline_frames, 1)));
+  const auto frames =
+      std::span(work.frames)
+          .last(std::min<std::size_t>(work.frames.size(), std::max(options.timeline_frames, 1)));
   if (frames.empty() || !known(frames.front().begin) || frames.back().end <= frames.front().begin) {
     return page.paragraph("No frames yet", palette::faint, 1);
   }
