@@ -25,6 +25,9 @@ struct Audience {
   bool in_game = false;       // the sensors run inside the game's process
   std::int32_t game_pid = 0;  // it and its descendants are the game; 0 for none
   SensorOptions options;
+
+  // Reads that hold a driver's lock for long are made for a game only when the player asks.
+  bool allows_slow_sensors() const { return game_pid == 0 || options.slow_sensors; }
 };
 
 // What a kind of source is given when it opens, and where it puts its sensors. They may keep references to

@@ -10,16 +10,6 @@ namespace {
 // i915 extends a register that wraps within minutes, and only when it is read.
 constexpr Nanos longest_energy_gap = 120 * second;
 
-template <typename Read>
-bool add_file(SourceSetup& setup, const std::string& path, SensorDemand demand, Read read) {
-  if (!setup.host.exists(path)) return false;
-  setup.sensors.push_back({.name = path.substr(path.rfind('/') + 1),
-                           .demand = demand,
-                           .sample = [read, file = std::make_shared<SensorFile>(setup.host, path)](
-                                         Nanos time, Batch& out) mutable { read(*file, time, out); }});
-  return true;
-}
-
 }  // namespace
 
 Reading SensorFile::reading(const SeriesRef& series, Nanos time, double scale) {
@@ -52,6 +42,23 @@ void EnergyMeter::add(const Reading& joules, Nanos clock, Batch& out) {
   out.readings.push_back(
       step ? Reading{power_, joules.time, step->per_second()}
            : Reading{power_, joules.time, {}, joules.value ? needs_second_reading : joules.reason});
+}
+
+bool add_file(SourceSetup& setup, const std::string& path, SensorDemand demand, FileReader read) {
+  if (!setup.host.exists(path)) return false;
+  const auto sample = [reader = std::move(read), file = std::make_shared<SensorFile>(setup.host, path)](
+                          Nanos time, Batch& out) { reader(*file, time, out); };
+  setup.sensors.push_back({path.substr(path.rfind('/') + 1), demand, 0, sample});
+  return true;
+}
+
+std::string hwmon_folder(const SourceSetup& setup) {
+  const std::string parent = setup.gpu->device_path + "/hwmon";
+  for (const std::string& name : setup.host.numbered(parent, "hwmon")) {
+    std::string folder = text("{}/{}", parent, name);
+    if (setup.host.line(folder + "/name").find("_gt") == std::string::npos) return folder;
+  }
+  return parent + "/hwmon0";
 }
 
 bool add_number(SourceSetup& setup, const std::string& path, const Metric& metric, double scale,

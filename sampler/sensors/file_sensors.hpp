@@ -6,6 +6,8 @@
 namespace ringside {
 
 inline constexpr const char* needs_second_reading = "needs a second reading";
+inline constexpr const char* slow_sensors_are_off =
+    "reading it can make a game stutter: set slow_sensors=true";
 
 // A file that is read again and again.
 class SensorFile {
@@ -55,7 +57,13 @@ class EnergyMeter {
   double total_ = 0;
 };
 
+// The folder of the GPU's hwmon files, which need not exist.
+std::string hwmon_folder(const SourceSetup& setup);
+
+using FileReader = std::function<void(SensorFile& file, Nanos time, Batch& out)>;
+
 // Each adds a sensor if the file exists, and says whether it does.
+bool add_file(SourceSetup& setup, const std::string& path, SensorDemand demand, FileReader read);
 bool add_number(SourceSetup& setup, const std::string& path, const Metric& metric, double scale = 1,
                 SensorDemand demand = SensorDemand::everything, std::string instance = {});
 // From a count of milliseconds.

@@ -1,0 +1,117 @@
+#include "sampler/sensors/processes.hpp"
+
+#include <sys/inotify.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sampler/base/text.hpp"
+
+namespace ringside {
+namespace {
+
+// A little under a second, so that a caller with that period never just misses one.
+constexpr Nanos sweep_spacing = 900 * millisecond;
+// Catches a descriptor that was opened in another mount namespace's /dev, or handed over late.
+constexpr Nanos unprompted_sweep_spacing = 60 * second;
+
+constexpr std::string_view node_folder = "/dev/dri";
+
+std::optional<std::int32_t> to_id(std::string_view name) {
+  const auto number = take_number(name);
+  if (!number || !name.empty() || *number > INT32_MAX) return std::nullopt;
+  return static_cast<std::int32_t>(*number);
+}
+
+// Each node is watched as well as the folder, since a container may reach it through a mount of its own.
+bool add_watches(const Host& host, const Descriptor& watch) {
+  const std::string folder = host.path_of(node_folder);
+  if (inotify_add_watch(watch.get(), folder.c_str(), IN_CREATE) < 0) return false;
+  int watched = 0;
+  for (const std::string& node : host.list(std::string(node_folder))) {
+    if (!node.starts_with("card") && !node.starts_with("renderD")) continue;
+    watched += inotify_add_watch(watch.get(), text("{}/{}", folder, node).c_str(), IN_OPEN) >= 0;
+  }
+  return watched > 0;
+}
+
+}  // namespace
+
+std::vector<DrmFile> drm_files_of(const Host& host, std::int32_t pid) {
+  std::vector<DrmFile> files;
+  const std::string folder = text("/proc/{}/fd/", pid);
+  for (const std::string& name : host.list(folder)) {
+    const std::string target = host.link_target(folder + name);
+    const auto descriptor = to_id(name);
+    if (!descriptor || !target.starts_with("/dev/dri/") || target.ends_with(" (deleted)")) continue;
+    files.push_back({pid, *descriptor, target.substr(node_folder.size() + 1)});
+  }
+  return files;
+}
+
+bool DrmFileFinder::is_due(const Host& host) {
+  if (!known(last_sweep_) && host.bundle_steps() == 0 && host.exists(std::string(node_folder))) {
+    watch_ = Descriptor(inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
+    sweeps_owed_ = 1;
+  }
+  const Nanos waited = known(last_sweep_) ? host.now() - last_sweep_ : unprompted_sweep_spacing;
+  if (host.bundle_steps() > 0) return waited != 0;
+  if (waited < sweep_spacing) return false;
+  if (!watch_) return true;
+
+  alignas(inotify_event) std::array<char, 4096> events;
+  // Whoever opened the node may be about to pass it on, as a display server does, so look twice.
+  while (read(watch_.get(), events.data(), events.size()) > 0) sweeps_owed_ = 2;
+  if (sweeps_owed_ == 0 && waited < unprompted_sweep_spacing) return false;
+  sweeps_owed_ = std::max(sweeps_owed_ - 1, 0);
+  if (!add_watches(host, watch_)) watch_ = Descriptor();
+  return true;
+}
+
+void DrmFileFinder::sweep(const Host& host) {
+  last_sweep_ = host.now();
+  ++sweeps_;
+  auto files = std::make_shared<std::vector<DrmFile>>();
+  for (const std::string& name : host.list("/proc")) {
+    const auto pid = to_id(name);
+    const auto activity = pid && *pid > 0 ? host.process_activity(*pid) : std::nullopt;
+    if (!activity) continue;
+    Process& process = processes_[*pid];
+    if (process.seen_in == 0 || process.activity != *activity) {
+      process.activity = *activity;
+      process.files = drm_files_of(host, *pid);
+      for (DrmFile& file : process.files) file.scan = sweeps_;
+    }
+    process.seen_in = sweeps_;
+    files->insert(files->end(), process.files.begin(), process.files.end());
+  }
+  std::erase_if(processes_, [this](const auto& entry) { return entry.second.seen_in != sweeps_; });
+  files_ = std::move(files);
+}
+
+DrmFileFinder::Files DrmFileFinder::find(const Host& host) {
+  const std::lock_guard lock(mutex_);
+  if (is_due(host)) sweep(host);
+  return files_;
+}
+
+bool is_confined(const Host& host) {
+  // The kernel's first namespaces have fixed numbers.
+  const std::string user = host.link_target("/proc/self/ns/user"),
+                    pid = host.link_target("/proc/self/ns/pid");
+  return (!user.empty() && user != "user:[4026531837]") || (!pid.empty() && pid != "pid:[4026531836]");
+}
+
+std::string process_name(const Host& host, std::int32_t pid) {
+  return printable(host.line(text("/proc/{}/comm", pid)));
+}
+
+bool is_or_descends_from(const Host& host, std::int32_t pid, std::int32_t ancestor) {
+  for (int generation = 0; generation < 64 && pid > 0 && ancestor > 0; ++generation) {
+    if (pid == ancestor) return true;
+    pid = to_id(value_after(host.read(text("/proc/{}/status", pid)).content, "PPid:")).value_or(0);
+  }
+  return false;
+}
+
+}  // namespace ringside
