@@ -114,6 +114,7 @@ inline constexpr std::tuple fields<ThreadLoad>{
     Field{"begin", &ThreadLoad::begin, "The previous reading.", From::origin},
     Field{"end", &ThreadLoad::end, "This reading.", From::origin},
     Field{"cpu", &ThreadLoad::cpu, "CPU time used between them."},
+    Field{"starved", &ThreadLoad::starved, "Time in which it was ready to run but had no core."},
 };
 
 template <>

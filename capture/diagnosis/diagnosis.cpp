@@ -13,6 +13,12 @@ constexpr Nanos look_back = 600 * millisecond;
 constexpr Nanos patience_with_sensors = 2 * second, time_between_clearings = 250 * millisecond;
 constexpr std::size_t most_waiting = 256;
 
+bool is_sound(const Frame& frame) {
+  return frame.end > frame.begin &&
+         std::max({frame.duration(), frame.in_present, frame.in_acquire, frame.thread_cpu, frame.gpu_busy,
+                   frame.external_wait}) <= longest_record;
+}
+
 // Passes on a batch's records of one kind as the frames reach them, so that a batch may be of any size.
 template <typename Record>
 class Cursor {
@@ -100,7 +106,7 @@ void Diagnosis::add(const Batch& batch, std::vector<Hitch>& hitches) {
     clients.give_until(time, state_->gpu);
   };
   for (const Frame& frame : batch.frames) {
-    if (frame.end <= frame.begin) continue;
+    if (!is_sound(frame)) continue;
     give_until(frame.end);
     state_->add(frame, hitches);
   }

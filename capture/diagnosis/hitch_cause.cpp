@@ -8,6 +8,7 @@ namespace {
 // A thread that feeds the presenting one can be this many frames ahead of it.
 constexpr int frames_ahead = 4;
 constexpr double never_rests = 0.85;
+constexpr const char* unmeasured_wait = "waiting for the GPU or the display; GPU time was not measured";
 
 struct Clue {
   Cause cause = Cause::unknown;
@@ -52,10 +53,10 @@ class Inquiry {
         strongest({calls(Call::Kind::pipeline), calls(Call::Kind::allocation), gpu_work(), own_work()});
     if (suffices(work)) return work;
     if (const Clue clue = own_starvation(); clue.explains >= excess_ * 3 / 4) return clue;
+    if (const Clue clue = unmeasured_gpu(); suffices(clue)) return clue;
     if (const Clue clue = strongest({display(), late_gpu()}); suffices(clue))
       return overran_refresh(work) ? work : clue;
     if (const Clue clue = other_work(); suffices(clue)) return clue;
-    if (const Clue clue = unmeasured_gpu(); suffices(clue)) return clue;
     if (const Clue clue = blocked(); suffices(clue)) {
       const Clue compile = awaited_compile();
       return suffices(compile) ? compile : clue;
@@ -134,24 +135,30 @@ class Inquiry {
   }
 
   Clue display() const {
-    // A slow GPU blocks the swapchain too, so without its times only a game that vsync paces can be judged.
-    if (!slow_.gpu_measured && bound_by_ != Cause::display) return {};
     Nanos extra = std::max(slow_.extra_in_display, slow_.extra_external);
     for (const ThreadUse& use : uses_) extra = std::max(extra, use.display_wait - slow_.usual);
+    // A slow GPU blocks the swapchain too.
+    if (!slow_.gpu_measured) return {Cause::unknown, extra, extra, unmeasured_wait};
     return {Cause::display, extra, extra, "longer than usual waiting for the display"};
   }
 
   Clue unmeasured_gpu() const {
     if (slow_.gpu_measured) return {};
     Nanos longest = 0;
-    for (const ThreadUse& use : uses_) longest = std::max(longest, use.gpu_wait);
+    for (const Call& call : threads_.calls())
+      if (call.kind == Call::Kind::gpu_wait && call.begin >= reach_.begin &&
+          span_.overlap(call.begin, call.end) > excess_ / 4 && call.end <= span_.end + slow_.usual)
+        longest = std::max(longest, call.end - call.begin);
+    // Where GPU work waits for the acquire semaphore, so do the fences behind it.
+    if (slow_.usual_external > 0) return {Cause::unknown, longest - slow_.usual, longest, unmeasured_wait};
     return {Cause::gpu, longest - slow_.usual, longest, "waiting for the GPU"};
   }
 
   ExtraLoad extra_load(std::int32_t thread, Span span) const {
     std::vector<double> running, starved;
     std::size_t readings = 0;  // an idle thread is left out of a reading
-    Nanos last_end = unknown_time, covered = 0;
+    Nanos last_end = unknown_time;
+    Span covered = span;
     ExtraLoad extra;
     for (const ThreadLoad& load : threads_.loads()) {
       const bool inside = span.overlap(load.begin, load.end) > 0;
@@ -160,7 +167,7 @@ class Inquiry {
       if (inside) {
         extra.running += load.cpu;
         extra.starved += load.starved;
-        covered += load.end - load.begin;
+        covered = {std::min(covered.begin, load.begin), std::max(covered.end, load.end)};
       } else {
         running.push_back(ratio(load.cpu, load.end - load.begin));
         starved.push_back(ratio(load.starved, load.end - load.begin));
@@ -168,7 +175,7 @@ class Inquiry {
     }
     const double usually_running = median_with_zeros(running, readings);
     const double usually_starved = median_with_zeros(starved, readings);
-    const Nanos normal_part = std::max<Nanos>(0, covered - excess_);
+    const Nanos normal_part = std::max<Nanos>(0, covered.length() - excess_);
     return {extra.running - scaled(normal_part, usually_running),
             extra.starved - scaled(normal_part, usually_starved), usually_running + usually_starved};
   }
@@ -178,8 +185,8 @@ class Inquiry {
     // A thread that never rests is on the frame's path only in a CPU-bound game, and if no such thread
     // stopped.
     bool restless_counts = bound_by_ == Cause::cpu && ratio(slow_.usual_cpu, slow_.usual) < never_rests;
-    for (const ThreadUse& use : uses_) {
-      if (use.thread == own_.thread || use.in_calls() > excess_ / 2) continue;
+    for (const ThreadUse& use : threads_.use_in(reach_)) {
+      if (use.thread == own_.thread || use_of(use.thread, uses_).in_calls() > excess_ / 2) continue;
       const ExtraLoad load = extra_load(use.thread, reach_);
       const Nanos time = std::min(load.running + load.starved, reach_.length());
       const Clue clue{
@@ -217,9 +224,8 @@ Hitch explain(const SlowFrame& slow, const Threads& threads, Cause bound_by) {
           .begin = slow.frame.begin,
           .duration = slow.frame.duration(),
           .cause = clue.cause,
-          .evidence = clue.cause == Cause::unknown
-                          ? "nothing that was measured explains it"
-                          : text("{:.0f} ms {}", to_milliseconds(clue.shown), clue.wording)};
+          .evidence = clue.shown == 0 ? "nothing that was measured explains it"
+                                      : text("{:.0f} ms {}", to_milliseconds(clue.shown), clue.wording)};
 }
 
 }  // namespace ringside::diagnosis

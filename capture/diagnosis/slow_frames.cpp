@@ -39,7 +39,7 @@ bool is_mostly_under(Frames side, Nanos limit) {
   return side.size() < fewest_neighbours || 2 * under > side.size();
 }
 
-void weigh_gpu_work(SlowFrame& slow, Frames in_flight, Nanos usual_external) {
+void weigh_gpu_work(SlowFrame& slow, Frames in_flight) {
   const Span span = slow.span();
   // Under vsync, the refresh that late work misses comes up to a frame after it.
   const Span reach{span.begin - slow.usual, span.end};
@@ -57,8 +57,8 @@ void weigh_gpu_work(SlowFrame& slow, Frames in_flight, Nanos usual_external) {
 
     if (is_placed && known(frame.first_submit)) {
       const Nanos external = std::max<Nanos>(frame.external_wait, 0);
-      slow.extra_external +=
-          std::clamp<Nanos>(external - usual_external, 0, span.overlap(frame.first_submit, frame.gpu_end));
+      slow.extra_external += std::clamp<Nanos>(external - slow.usual_external, 0,
+                                               span.overlap(frame.first_submit, frame.gpu_end));
       if (known(previous_end) && known(frame.external_wait))
         slow.gpu_late += std::max<Nanos>(
             0, span.overlap(std::max(frame.first_submit, previous_end), frame.gpu_begin) - external);
@@ -94,9 +94,7 @@ void SlowFrames::examine(std::size_t position, std::deque<SlowFrame>& found) con
   if (!is_mostly_under(before, limit) || !is_mostly_under(after, limit)) return;
   if (std::max(before.size(), after.size()) < fewest_neighbours) return;
   // Uneven pacing, such as frames that take one refresh and two by turns, is the game's normal.
-  const Nanos upper_quartile = std::min(quantile(before.empty() ? after : before, 0.75, duration_of),
-                                        quantile(after.empty() ? before : after, 0.75, duration_of));
-  if (frame.duration() < scaled(upper_quartile, times_upper_quartile)) return;
+  if (frame.duration() < scaled(quantile(all, 0.75, duration_of), times_upper_quartile)) return;
 
   const auto median = [&](Nanos Frame::*field) {
     return quantile(all, 0.5, [field](const Frame& each) { return each.*field; });
@@ -105,9 +103,10 @@ void SlowFrames::examine(std::size_t position, std::deque<SlowFrame>& found) con
                  .usual = std::min(limit, quantile(all, 0.5, duration_of)),
                  .usual_cpu = median(&Frame::thread_cpu),
                  .usual_gpu = median(&Frame::gpu_busy),
+                 .usual_external = median(&Frame::external_wait),
                  .extra_in_display = in_display(frame) - quantile(all, 0.5, in_display)};
   const std::size_t earlier = std::min(before.size(), most_in_flight);
-  weigh_gpu_work(slow, all.subspan(before.size() - earlier, earlier + 1), median(&Frame::external_wait));
+  weigh_gpu_work(slow, all.subspan(before.size() - earlier, earlier + 1));
   found.push_back(slow);
 }
 

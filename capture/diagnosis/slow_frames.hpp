@@ -11,7 +11,7 @@ namespace ringside::diagnosis {
 // A frame that stands out, and how it differs from its neighbours. Each `extra` is beyond their median.
 struct SlowFrame {
   Frame frame;
-  Nanos usual = 0, usual_cpu = 0, usual_gpu = 0;
+  Nanos usual = 0, usual_cpu = 0, usual_gpu = 0, usual_external = 0;
   Nanos extra_in_display = 0;
   // With frames in flight, a frame is held up by the GPU work of the few before it.
   bool gpu_measured = true;  // for all of those

@@ -7,7 +7,7 @@ constexpr std::size_t most_records = 8192, most_threads = 256;
 
 template <typename Record>
 void append(std::vector<Record>& records, const Record& record) {
-  if (record.end <= record.begin) return;
+  if (record.end <= record.begin || record.end - record.begin > longest_record) return;
   if (records.size() == most_records) records.erase(records.begin(), records.begin() + most_records / 2);
   records.push_back(record);
 }
@@ -37,7 +37,12 @@ ThreadUse* find_or_add(std::vector<ThreadUse>& uses, std::int32_t thread) {
 }  // namespace
 
 void Threads::add(const Call& call) { append(calls_, call); }
-void Threads::add(const ThreadLoad& load) { append(loads_, load); }
+
+void Threads::add(ThreadLoad load) {
+  for (Nanos* time : {&load.cpu, &load.starved})
+    *time = std::max<Nanos>(0, std::min(*time, load.end - load.begin));
+  append(loads_, load);
+}
 
 void Threads::forget_before(Nanos time) {
   const auto is_old = [time](const auto& record) { return record.end < time; };

@@ -10,6 +10,9 @@ namespace ringside::diagnosis {
 // A stretch of time is judged this long after its end, when the thread loads that cover it have come.
 inline constexpr Nanos settling_time = 120 * millisecond;
 
+// A longer record is damaged, and sums of such would overflow.
+inline constexpr Nanos longest_record = 24 * 3600 * second;
+
 struct Span {
   Nanos begin = 0, end = 0;
 
@@ -40,7 +43,7 @@ struct ThreadUse {
 class Threads {
  public:
   void add(const Call& call);
-  void add(const ThreadLoad& load);
+  void add(ThreadLoad load);
   void forget_before(Nanos time);
 
   std::vector<ThreadUse> use_in(Span span) const;

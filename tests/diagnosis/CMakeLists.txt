@@ -1,0 +1,1 @@
+ringside_suite(diagnosis ringside_capture)
