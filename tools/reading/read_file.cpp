@@ -4,15 +4,19 @@
 
 #include <cstdio>
 
+#include "capture/import/frame_logs.hpp"
 #include "capture/read/reader.hpp"
 #include "sampler/base/text.hpp"
 
 namespace ringside::tools {
 namespace {
 
-// Those that need more than capture/ may link.
+// Those of other tools' formats.
 std::vector<Importer> tools_importers() {
   std::vector<Importer> importers;
+  importers.push_back(mangohud_importer());
+  importers.push_back(presentmon_importer());
+  importers.push_back(plain_csv_importer());
   return importers;
 }
 
