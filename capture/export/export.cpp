@@ -1,0 +1,70 @@
+#include "capture/export/export.hpp"
+
+#include <algorithm>
+
+namespace ringside {
+namespace {
+
+constexpr std::size_t most_early_batches = 100;
+
+// Calls `visit` with each list of records that exports hold, and the member that says when a record begins.
+template <typename Records, typename Visit>
+void for_each_list(Records& batch, Visit visit) {
+  visit(batch.frames, &Frame::begin);
+  visit(batch.submissions, &Submission::submitted);
+  visit(batch.windows, &QueueWindow::begin);
+  visit(batch.calls, &Call::begin);
+  visit(batch.thread_loads, &ThreadLoad::begin);
+  visit(batch.readings, &Reading::time);
+  visit(batch.marks, &Mark::time);
+}
+
+}  // namespace
+
+Consumer Export::consumer() {
+  return {[this](const Subject& subject) { subject_ = subject; }, [this](const Batch& batch) { add(batch); },
+          exporter_.needs_submissions()};
+}
+
+void Export::add(const Batch& batch) {
+  if (known(origin_)) return pass_on(batch);
+  early_.push_back(batch);
+  if (!batch.frames.empty() || early_.size() == most_early_batches) begin();
+}
+
+void Export::begin() {
+  Nanos earliest = INT64_MAX;
+  for (const Batch& batch : early_)
+    for_each_list(batch, [&](const auto& records, auto time) {
+      if (!records.empty() && known(records.front().*time))
+        earliest = std::min(earliest, records.front().*time);
+    });
+  if (!early_.empty() && !early_.back().frames.empty()) earliest = early_.back().frames.front().begin;
+  origin_ = earliest == INT64_MAX ? 0 : earliest;
+  exporter_.begin(subject_, origin_);
+  for (const Batch& batch : early_) pass_on(batch);
+  early_ = {};
+}
+
+void Export::pass_on(const Batch& batch) {
+  if (range_.from == INT64_MIN && range_.to == INT64_MAX) {
+    frames_ += batch.frames.size();
+    return exporter_.add(batch);
+  }
+  Batch part = batch;
+  for_each_list(part, [this](auto& records, auto time) {
+    std::erase_if(records, [&](const auto& record) {
+      return !known(record.*time) || record.*time - origin_ < range_.from ||
+             record.*time - origin_ >= range_.to;
+    });
+  });
+  frames_ += part.frames.size();
+  exporter_.add(part);
+}
+
+void Export::finish() {
+  if (!known(origin_)) begin();
+  exporter_.finish();
+}
+
+}  // namespace ringside
