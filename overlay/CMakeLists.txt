@@ -10,3 +10,4 @@ find_file(RINGSIDE_FONT NAMES JetBrainsMono-SemiBold.ttf JetBrainsMono-SemiBold.
   PATH_SUFFIXES truetype/jetbrains-mono jetbrains-mono jetbrains-mono-fonts TTF truetype
   NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 ringside_embed(ringside_overlay hud_font ${RINGSIDE_FONT})
+add_subdirectory(vulkan)

@@ -17,5 +17,7 @@ add_library(ringside_tools STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/all_com
 target_link_libraries(ringside_tools PUBLIC ringside_analysis)
 target_link_libraries(ringside_tools PRIVATE dep::cli11)
 
+target_link_libraries(ringside_tools PUBLIC ringside_vulkan dep::vulkan)
+
 add_executable(ringside main.cpp)
 target_link_libraries(ringside PRIVATE ringside_tools)

@@ -1,0 +1,6 @@
+ringside_sources(sources .)
+add_library(ringside_vulkan STATIC ${sources})
+target_link_libraries(ringside_vulkan PUBLIC ringside_sampler dep::vulkan_headers)
+foreach(shader quad.vert quad.frag blend.comp)
+  ringside_shader(ringside_vulkan ${shader})
+endforeach()
