@@ -39,7 +39,8 @@ Table change_table(const Comparison& comparison) {
   Table table{
       .title = "Mean frame rate against A",
       .columns = {{"", left}, {"fps"}, {"change"}, {"95% interval"}, {"", left}},
-      .footnotes = {"The interval covers the noise within these runs, not what differs between sessions."}};
+      .footnotes = {
+          "The interval covers the noise within these runs, not what differs from launch to launch."}};
   for (std::size_t index = 0; index < comparison.runs.size(); ++index) {
     const Run& run = comparison.runs[index];
     auto& row =

@@ -150,7 +150,8 @@ class Inquiry {
           span_.overlap(call.begin, call.end) > excess_ / 4 && call.end <= span_.end + slow_.usual)
         longest = std::max(longest, call.end - call.begin);
     // Where GPU work waits for the acquire semaphore, so do the fences behind it.
-    if (slow_.usual_external > 0) return {Cause::unknown, longest - slow_.usual, longest, unmeasured_wait};
+    if (slow_.usual_external > slow_.usual / 8 && bound_by_ != Cause::gpu)
+      return {Cause::unknown, longest - slow_.usual, longest, unmeasured_wait};
     return {Cause::gpu, longest - slow_.usual, longest, "waiting for the GPU"};
   }
 

@@ -11,6 +11,7 @@ bool is_header(const CsvReader::Header& header) { return header.has("frame_time_
 void read(Input& input, Import& import) {
   CsvReader table(input, import.info, is_header);
   const CsvReader::Column frame_time = table.column({"frame_time_ms"}), begin = table.column({"time_s"});
+  const CsvReader::Column index_column = table.column({"frame"});
   std::vector<CsvReader::Column> columns;
   // One thread's CPU time, without the others' loads, would make a threaded game look blocked.
   for (const FrameColumn& column : plain_frame_columns)
@@ -19,6 +20,7 @@ void read(Input& input, Import& import) {
   FrameFeed feed(import);
   std::uint64_t without_time = 0;
   while (table.next_row()) {
+    table.number(index_column);  // refuses a row of totals
     const Nanos duration = table.time(frame_time, millisecond);
     if (duration < 0) {
       ++without_time;

@@ -108,6 +108,7 @@ TEST_CASE("a log that cannot be read is refused with the cause") {
   CHECK(contains(refusal("fps,frametime\n"), "no frames"));
   CHECK(contains(refusal("frame_time_ms;x\n16,667;1\n"), "decimal comma or a thousands comma"));
   CHECK(contains(refusal("frame_time_ms\n1e300\n"), "too long"));
+  CHECK(contains(refusal("frame,frame_time_ms\n1,8\n2,9\nTotal,17\n"), "line 4: \"Total\""));
   std::string wide = "\xff\xfe";
   for (const char letter : log) wide += {letter, '\0'};
   CHECK(contains(refusal(wide), "UTF-16"));
