@@ -1,0 +1,2 @@
+add_executable(bench_controls main.cpp)
+target_link_libraries(bench_controls PRIVATE ringside_control)

@@ -1,0 +1,5 @@
+if(RINGSIDE_LAYER_ONLY)
+  return()
+endif()
+pkg_check_modules(window_systems REQUIRED IMPORTED_TARGET xcb xcb-xtest wayland-client wayland-server xkbcommon)
+ringside_suite(control ringside_control PkgConfig::window_systems)

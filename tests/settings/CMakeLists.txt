@@ -1,0 +1,1 @@
+ringside_suite(settings ringside_settings)
