@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +10,7 @@
 // The table of clients that `top` and the HUD both show.
 namespace ringside {
 
-enum class ClientOrder { runtime, total_runtime, pid, client_id };
+enum class ClientOrder : std::uint8_t { runtime, total_runtime, pid, client_id };
 
 struct ClientView {
   bool by_process = true;

@@ -37,6 +37,7 @@ struct Command {
 };
 
 std::vector<Command> all_commands();
+Command whole_program();  // `ringside`, with all of them
 
 // Parses the arguments and runs what they name.
 int run_command_line(const Command& program, int argc, char** argv);

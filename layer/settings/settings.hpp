@@ -81,7 +81,7 @@ struct Settings {
                                   "vulkandriverquery"};
   std::vector<std::string> also_ignore;
 
-  float version = 1;  // of the file's format
+  int version = 1;  // of the file's format
 };
 
 // This process's settings, from the file and the environment. Mistakes are logged and leave the default.

@@ -7,6 +7,7 @@ constexpr std::string_view positions[] = {"top-left",    "top-center",    "top-r
                                           "bottom-left", "bottom-center", "bottom-right"};
 constexpr std::string_view color_spaces[] = {"auto", "srgb", "hdr10", "scrgb"};
 constexpr std::string_view recorder_modes[] = {"on", "always", "off"};
+constexpr std::string_view client_orders[] = {"runtime", "total-runtime", "pid", "client-id"};
 constexpr std::string_view details[] = {"sampled", "full"};
 
 constexpr Setting table[] = {
@@ -30,6 +31,19 @@ constexpr Setting table[] = {
      [](Settings& s) -> Field {
        return Number{&s.hdr_white, 10, 10'000};
      }},
+
+    {"Panels", "timeline_frames", "How many frames the timeline shows.",
+     [](Settings& s) -> Field {
+       return Count{&s.hud.timeline_frames, 1, 16};
+     }},
+    {"Panels", "clients_by_process", "Merges a process's GPU clients into one row.",
+     [](Settings& s) -> Field { return &s.hud.clients.by_process; }},
+    {"Panels", "clients_hide_idle", "Leaves out clients that are not using the GPU.",
+     [](Settings& s) -> Field { return &s.hud.clients.hide_idle; }},
+    {"Panels", "clients_numbers", "Writes the percentage on each client's bars.",
+     [](Settings& s) -> Field { return &s.hud.clients.numbers_on_bars; }},
+    {"Panels", "clients_order", "What the clients are sorted by.",
+     [](Settings& s) -> Field { return Choice(s.hud.clients.order, client_orders); }},
 
     {"Captures", "capture", "Records to this file from the first frame.",
      [](Settings& s) -> Field { return Path{&s.capture}; }},
@@ -70,7 +84,7 @@ constexpr Setting table[] = {
 
     {"Format", "version", "The version of the file's format. A file without it is version 1.",
      [](Settings& s) -> Field {
-       return Number{&s.version, 1, 1000};
+       return Count{&s.version, 1, 1000};
      }},
 };
 

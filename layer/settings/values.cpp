@@ -69,6 +69,16 @@ void read(Number field, std::string_view input) {
   *field.value = static_cast<float>(number);
 }
 
+std::string show(Count field) { return std::to_string(*field.value); }
+std::string describe(Count field) { return text("{} to {}", field.least, field.most); }
+void read(Count field, std::string_view input) {
+  float number = 0;
+  read(Number{&number, static_cast<float>(field.least), static_cast<float>(field.most)}, input);
+  if (number != std::round(number))
+    refuse(text("write a whole number; did you mean {}?", std::round(number)));
+  *field.value = static_cast<int>(number);
+}
+
 void read(Duration field, std::string_view input) { *field.value = parse_duration(input); }
 std::string show(Duration field) { return text("{:g}", to_seconds(*field.value)); }
 std::string describe(Duration) { return "seconds, or a time such as 500ms or 2min"; }

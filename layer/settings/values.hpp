@@ -18,6 +18,11 @@ struct Number {
   float least, most;
 };
 
+struct Count {
+  int* value;
+  int least, most;
+};
+
 struct Duration {
   Nanos* value;
 };
@@ -41,7 +46,7 @@ struct Word {
 };
 
 using List = std::vector<std::string>;
-using Field = std::variant<bool*, Number, Duration, Choice, Path, Word, List*, Hotkey*>;
+using Field = std::variant<bool*, Number, Count, Duration, Choice, Path, Word, List*, Hotkey*>;
 
 // Throws std::invalid_argument, saying what to write instead, and then leaves the variable alone.
 void assign(const Field& field, std::string_view input);

@@ -1,5 +1,6 @@
 if(RINGSIDE_LAYER_ONLY)
   return()
 endif()
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(window_systems REQUIRED IMPORTED_TARGET xcb xcb-xtest wayland-client wayland-server xkbcommon)
 ringside_suite(control ringside_control PkgConfig::window_systems)

@@ -48,6 +48,11 @@ TEST_CASE("a version 1 file keeps its meaning") {
   CHECK(settings.hud.opacity == 0.25F);
   CHECK(settings.color_space == ColorSpace::hdr10);
   CHECK(settings.hdr_white == 400);
+  CHECK(settings.hud.timeline_frames == 8);
+  CHECK_FALSE(settings.hud.clients.by_process);
+  CHECK(settings.hud.clients.hide_idle);
+  CHECK(settings.hud.clients.numbers_on_bars);
+  CHECK(settings.hud.clients.order == ClientOrder::client_id);
   CHECK(settings.capture == "/captures/always.jsonl.zst");
   CHECK(settings.capture_folder == "/captures");
   CHECK(settings.capture_delay == 5 * second);
@@ -124,6 +129,7 @@ TEST_CASE("a mistake is named once, with advice, and changes nothing") {
       {"scale=2x", "write a number"},
       {"scale=1e9", "did you mean 4?"},
       {"opacity=-1", "did you mean 0?"},
+      {"timeline_frames=2.9", "did you mean 3?"},
       {"capture_delay=-1", "write seconds"},
       {"capture_delay=nan", "write seconds"},
       {"capture_duration=1e300", "write seconds"},
