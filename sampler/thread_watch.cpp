@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <memory>
@@ -18,17 +19,29 @@ constexpr Nanos listing_interval = second;
 // A thread that has been idle this long is read only when the threads are listed.
 constexpr Nanos idle_after = 10 * second;
 constexpr Nanos least_work = 200 * microsecond;
+// The wait for a core costs a file to read, so only this many threads have it.
+constexpr std::size_t busiest_count = 4;
 
 // The kernel's encoding of a thread's scheduler clock, as pthread_getcpuclockid makes it.
 clockid_t cpu_clock_of(std::int32_t thread) {
   return static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3 | 6);
 }
 
+std::string read_about(std::int32_t thread, std::string_view name) {
+  const Descriptor file(open(text("/proc/self/task/{}/{}", thread, name).c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 80> buffer{};
+  return read(file.get(), buffer.data(), buffer.size() - 1) > 0 ? buffer.data() : "";
+}
+
+// The file holds the time on a core, the time waiting for one, and a count.
+Nanos time_starved(std::int32_t thread) {
+  const std::string figures = read_about(thread, "schedstat");
+  const std::size_t space = figures.find(' ');
+  return space == std::string::npos ? unknown_time : std::strtoll(&figures[space], nullptr, 10);
+}
+
 bool belongs_to_game(std::int32_t thread) {
-  const Descriptor file(open(text("/proc/self/task/{}/comm", thread).c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, 32> buffer{};
-  if (read(file.get(), buffer.data(), buffer.size() - 1) <= 0) return true;
-  const std::string_view name(buffer.data());
+  const std::string name = read_about(thread, "comm");
   return !name.starts_with("ringside-") && !name.starts_with("llvmpipe");
 }
 
@@ -52,21 +65,41 @@ void ThreadWatch::list_threads(Nanos time) {
   std::erase_if(threads_, [](const auto& entry) { return !entry.second.listed; });
 }
 
+Nanos ThreadWatch::least_recent_work_of_busiest() const {
+  std::array<Nanos, busiest_count> busiest{};
+  for (const auto& [id, thread] : threads_) {
+    Nanos& least = *std::min_element(busiest.begin(), busiest.end());
+    if (thread.the_games) least = std::max(least, thread.recent_work);
+  }
+  return std::max(least_work, *std::min_element(busiest.begin(), busiest.end()));
+}
+
 void ThreadWatch::sample(Nanos time, std::vector<ThreadLoad>& out) {
   if (time - sampled_at_ < shortest_interval) return;
   sampled_at_ = time;
-  const bool listing = threads_.empty() || time - listed_at_ >= listing_interval;
+  if (threads_.empty()) began_at_ = time;
+  // A game starts most of its threads early.
+  const bool listing =
+      threads_.empty() || time - listed_at_ >= std::min(listing_interval, (time - began_at_) / 4);
   if (listing) {
     list_threads(time);
     listed_at_ = time;
   }
+  const Nanos busy_from = least_recent_work_of_busiest();
   for (auto& [id, thread] : threads_) {
     if (!thread.the_games || (!listing && time - thread.worked_at > idle_after)) continue;
     const Nanos cpu = read_clock(cpu_clock_of(id));
-    if (known(cpu) && known(thread.cpu) && cpu - thread.cpu >= least_work) {
-      out.push_back({id, thread.read_at, time, cpu - thread.cpu});
+    const Nanos starved = thread.recent_work >= busy_from ? time_starved(id) : unknown_time;
+    const auto gain = [](Nanos before, Nanos after) {
+      return known(before) && known(after) ? after - before : 0;
+    };
+    const ThreadLoad load{id, thread.read_at, time, gain(thread.cpu, cpu), gain(thread.starved, starved)};
+    if (load.cpu + load.starved >= least_work) {
+      out.push_back(load);
       thread.worked_at = time;
     }
+    thread.recent_work += load.cpu - thread.recent_work / 8;
+    thread.starved = starved;
     thread.cpu = cpu;
     thread.read_at = time;
   }

@@ -21,12 +21,15 @@ class ThreadWatch {
     int named = 0;  // how often its name has been read
     Nanos cpu = unknown_time, read_at = 0;
     Nanos worked_at = 0;
+    Nanos recent_work = 0;         // fades by an eighth with each reading
+    Nanos starved = unknown_time;  // in all, if it was read last time
   };
 
   void list_threads(Nanos time);
+  Nanos least_recent_work_of_busiest() const;
 
   std::map<std::int32_t, Watched> threads_;
-  Nanos listed_at_ = 0, sampled_at_ = 0;
+  Nanos began_at_ = 0, listed_at_ = 0, sampled_at_ = 0;
 };
 
 }  // namespace ringside

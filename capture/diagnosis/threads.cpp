@@ -39,8 +39,9 @@ ThreadUse* find_or_add(std::vector<ThreadUse>& uses, std::int32_t thread) {
 void Threads::add(const Call& call) { append(calls_, call); }
 
 void Threads::add(ThreadLoad load) {
-  for (Nanos* time : {&load.cpu, &load.starved})
-    *time = std::max<Nanos>(0, std::min(*time, load.end - load.begin));
+  load.cpu = std::max<Nanos>(0, std::min(load.cpu, load.end - load.begin));
+  // The kernel counts a wait for a core when it ends, so it may be longer than the reading.
+  load.starved = std::clamp<Nanos>(load.starved, 0, longest_record);
   append(loads_, load);
 }
 
