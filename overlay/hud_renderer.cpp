@@ -28,7 +28,7 @@ const HudImage& HudRenderer::render(const Snapshot& snapshot, const HudOptions& 
   canvas.begin(options.scale, with_alpha(palette::background, alpha));
   Page page{canvas};
   draw_preset(page, snapshot, options.frozen ? frozen_work : snapshot.work, options);
-  canvas.finish(page.right() + margin, page.bottom() + Page::top, image);
+  canvas.finish(page.right() + margin, page.bottom() + padding, image);
   round_corners(image, static_cast<int>(6 * canvas.scale()));
   return image;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -41,6 +42,15 @@ struct FrameGraph {
   Nanos begin = 0;
   std::array<Column, columns> worst{};
 };
+
+inline FrameGraph::Column column_of(const Frame& frame) {
+  return {static_cast<float>(to_milliseconds(frame.duration())),
+          known(frame.gpu_busy) ? static_cast<float>(to_milliseconds(frame.gpu_busy)) : 0};
+}
+
+inline FrameGraph::Column worse_of(FrameGraph::Column one, FrameGraph::Column other) {
+  return {std::max(one.frame_ms, other.frame_ms), std::max(one.gpu_ms, other.gpu_ms)};
+}
 
 // The latest finished work, oldest first.
 struct RecentWork {

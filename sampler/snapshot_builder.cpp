@@ -103,11 +103,14 @@ class LatestReadings {
     Nanos interval = 0;
   };
 
-  // A source that has been restarted hands out a new pointer to an equal series.
+  // When a source restarts or gives way to a better one, the new series takes the old one's place.
   Entry* find(const Series& series) {
     if (const auto place = places_.find(&series); place != places_.end()) return &entries_[place->second];
     const auto equal = std::find_if(entries_.begin(), entries_.end(),
-                                    [&](const Entry& entry) { return *entry.reading.series == series; });
+                                    [&](const Entry& entry) {
+      const Series& other = *entry.reading.series;
+      return other.name == series.name && other.instance == series.instance && other.device == series.device;
+    });
     return equal == entries_.end() ? nullptr : &*equal;
   }
 

@@ -22,7 +22,7 @@ std::size_t place_of(std::int64_t slice) {
   return static_cast<std::size_t>((slice % columns + columns) % columns);
 }
 
-float as_milliseconds(Nanos time) { return known(time) ? static_cast<float>(to_milliseconds(time)) : 0; }
+
 
 }  // namespace
 
@@ -52,10 +52,10 @@ void FrameHistory::add(const Frame& frame) {
   const std::int64_t oldest = slice_at(last_end_) - columns + 1;
   if (last < oldest) return;
 
-  const float frame_ms = as_milliseconds(frame.duration()), gpu_ms = as_milliseconds(frame.gpu_busy);
+  const FrameGraph::Column column = column_of(frame);
   for (auto slice = std::max(slice_at(frame.begin), oldest); slice <= last; ++slice) {
     FrameGraph::Column& worst = slices_[place_of(slice)].worst;
-    worst = {std::max(worst.frame_ms, frame_ms), std::max(worst.gpu_ms, gpu_ms)};
+    worst = worse_of(worst, column);
   }
   Slice& slice = slices_[place_of(last)];
   slice.frame_time.add(frame.duration());
@@ -68,7 +68,7 @@ void FrameHistory::add(const Frame& frame) {
   if (frame_times_.size() == 2 * most_frames_for_low) {
     frame_times_.erase(frame_times_.begin(), frame_times_.begin() + most_frames_for_low);
   }
-  frame_times_.push_back(frame_ms);
+  frame_times_.push_back(column.frame_ms);
 }
 
 FrameHistory::Slice FrameHistory::sum_of_last(int slices) const {
@@ -103,7 +103,7 @@ void FrameHistory::describe(Nanos time, FrameStats& stats, FrameGraph& graph) co
   std::size_t place = place_of(first);
   for (int column = 0; column < columns; ++column, place = (place + 1) % columns) {
     graph.worst[column] =
-        first + column <= newest ? slices_[place].worst : FrameGraph::Column{as_milliseconds(silence), 0};
+        first + column <= newest ? slices_[place].worst : FrameGraph::Column{static_cast<float>(to_milliseconds(silence)), 0};
   }
   if (stalled) {
     stats.stalled_for = silence;

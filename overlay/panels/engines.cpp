@@ -49,9 +49,7 @@ std::vector<Engine> engines_of(const Snapshot& snapshot, Scope scope) {
       if (engines.size() == most_engines) continue;
       engine = engines.insert(total ? engines.begin() : engines.end(), Engine{{name}});
     }
-    // A hardware counter sees every client, which a sum over fdinfo files may not.
-    std::optional<double>& value = (*engine).*field->second;
-    if (!value || series.source == "pmu") value = reading.value;
+    (*engine).*field->second = reading.value;
   }
   return engines;
 }
@@ -95,12 +93,10 @@ void draw_section(Page& page, std::string_view title, const std::vector<Engine>&
 }  // namespace
 
 void draw_engines(Page& page, const Snapshot& snapshot) {
-  const std::vector<Engine> whole = engines_of(snapshot, Scope::gpu);
-  draw_section(page, "WHOLE GPU", whole);
+  draw_section(page, "WHOLE GPU", engines_of(snapshot, Scope::gpu));
   // In a sandbox the driver tells of this process alone.
-  if (whole.empty() || whole.back().name == whole_device) {
-    draw_section(page, "ENGINES, THIS GAME ONLY", engines_of(snapshot, Scope::game));
-  }
+  draw_section(page, "THIS GAME ONLY", engines_of(snapshot, Scope::game));
+  
 }
 
 }  // namespace ringside::overlay

@@ -34,9 +34,9 @@ std::string three_digits(double value, std::string_view unit) {
 }  // namespace
 
 bool Page::make_room(int lines) {
-  if (y + static_cast<float>(lines) * line_height <= column_height) return true;
-  if (column + 1 == most_columns) return false;
-  ++column;
+  if (y + static_cast<float>(lines) * line_height <= lowest) return true;
+  if (spare_columns == 0) return false;
+  --spare_columns;
   earlier_bottom = bottom();
   x += width + 2 * margin;
   y = top;

@@ -10,7 +10,7 @@
 
 namespace ringside::overlay {
 
-inline constexpr float margin = 10, panel_width = 320;
+inline constexpr float margin = 10, padding = 6, panel_width = 320;
 inline constexpr std::string_view absent = "–";
 
 inline std::size_t cells_in(float width) {
@@ -19,12 +19,10 @@ inline std::size_t cells_in(float width) {
 
 // Columns of panels: each draws at `y` and moves it down.
 struct Page {
-  static constexpr float top = 6, column_height = 620;
-  static constexpr int most_columns = 4;
-
   Canvas& canvas;
-  float x = margin, y = top, width = panel_width;
-  int column = 0;
+  float x = margin, y = padding, width = panel_width;
+  float top = padding, lowest = 620;  // of each column
+  int spare_columns = 3;
   float earlier_bottom = 0;  // of the columns to the left
 
   float right() const { return x + width; }

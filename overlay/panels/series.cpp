@@ -65,7 +65,7 @@ bool draw_section(Page& page, const std::string& title, std::span<const Reading*
       continue;
     }
     if (!page.make_room(1)) return false;
-    if (page.y == Page::top) page.heading(keep_start(title, page.cells()));
+    if (page.y == page.top) page.heading(keep_start(title, page.cells()));
     draw_value(page, *reading);
   }
   return draw_absences(page, std::move(missing));
