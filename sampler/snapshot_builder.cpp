@@ -106,8 +106,7 @@ class LatestReadings {
   // When a source restarts or gives way to a better one, the new series takes the old one's place.
   Entry* find(const Series& series) {
     if (const auto place = places_.find(&series); place != places_.end()) return &entries_[place->second];
-    const auto equal = std::find_if(entries_.begin(), entries_.end(),
-                                    [&](const Entry& entry) {
+    const auto equal = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
       const Series& other = *entry.reading.series;
       return other.name == series.name && other.instance == series.instance && other.device == series.device;
     });

@@ -22,8 +22,6 @@ std::size_t place_of(std::int64_t slice) {
   return static_cast<std::size_t>((slice % columns + columns) % columns);
 }
 
-
-
 }  // namespace
 
 void FrameHistory::Mean::add(Nanos time) {
@@ -102,8 +100,9 @@ void FrameHistory::describe(Nanos time, FrameStats& stats, FrameGraph& graph) co
   graph.begin = first * FrameGraph::column_time;
   std::size_t place = place_of(first);
   for (int column = 0; column < columns; ++column, place = (place + 1) % columns) {
-    graph.worst[column] =
-        first + column <= newest ? slices_[place].worst : FrameGraph::Column{static_cast<float>(to_milliseconds(silence)), 0};
+    graph.worst[column] = first + column <= newest
+                              ? slices_[place].worst
+                              : FrameGraph::Column{static_cast<float>(to_milliseconds(silence)), 0};
   }
   if (stalled) {
     stats.stalled_for = silence;

@@ -20,5 +20,8 @@ target_link_libraries(ringside_tools PUBLIC ringside_control)
 
 target_link_libraries(ringside_tools PUBLIC ringside_vulkan dep::vulkan)
 
+target_link_libraries(ringside_tools PUBLIC ringside_overlay PRIVATE dep::glfw dep::stb dep::xcb_client dep::zstd)
+ringside_shader(ringside_tools planet.frag)
+
 add_executable(ringside main.cpp)
 target_link_libraries(ringside PRIVATE ringside_tools)

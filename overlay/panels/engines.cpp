@@ -96,7 +96,6 @@ void draw_engines(Page& page, const Snapshot& snapshot) {
   draw_section(page, "WHOLE GPU", engines_of(snapshot, Scope::gpu));
   // In a sandbox the driver tells of this process alone.
   draw_section(page, "THIS GAME ONLY", engines_of(snapshot, Scope::game));
-  
 }
 
 }  // namespace ringside::overlay

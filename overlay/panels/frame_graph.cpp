@@ -15,7 +15,8 @@ using Column = FrameGraph::Column;
 // does not flatten the others: that frame reaches the top, and its time is written beside it.
 float ceiling_of(std::span<const Column> columns) {
   const auto over = [&](float ms) {
-    return std::count_if(columns.begin(), columns.end(), [ms](Column column) { return column.frame_ms > ms; });
+    return std::count_if(columns.begin(), columns.end(),
+                         [ms](Column column) { return column.frame_ms > ms; });
   };
   const auto unusual = over(0) / 4;
   float ceiling = 1.25F;
@@ -49,7 +50,9 @@ void draw_bands(Canvas& canvas, const Rect& area, const std::vector<Bar>& bars, 
 }
 
 std::string milliseconds_text(float ms) { return fixed(ms, ms < 2 ? 2 : ms < 5 ? 1 : 0, " ms"); }
-float tag_width(const Canvas& canvas, std::string_view words) { return canvas.width_of(words, Font::small) + 6; }
+float tag_width(const Canvas& canvas, std::string_view words) {
+  return canvas.width_of(words, Font::small) + 6;
+}
 
 // Small text on a patch of background, since it may lie over the graph.
 void draw_tag(Canvas& canvas, float x, float y, std::string_view words, Colour colour) {
@@ -60,17 +63,21 @@ void draw_tag(Canvas& canvas, float x, float y, std::string_view words, Colour c
 void draw_tags(Canvas& canvas, const Rect& area, std::span<const Column> columns, float ceiling) {
   const std::string top = milliseconds_text(ceiling);
   draw_tag(canvas, area.x, area.y, top, palette::label);
-  const auto worst = std::max_element(columns.begin(), columns.end(), [](Column left, Column right) { return left.frame_ms < right.frame_ms; });
+  const auto worst = std::max_element(columns.begin(), columns.end(), [](Column left, Column right) {
+    return left.frame_ms < right.frame_ms;
+  });
   if (worst->frame_ms <= ceiling) return;
 
   const auto x_of = [&](auto column) {
-    return area.x + area.width * static_cast<float>(column - columns.begin()) / static_cast<float>(columns.size());
+    return area.x +
+           area.width * static_cast<float>(column - columns.begin()) / static_cast<float>(columns.size());
   };
   const std::string words = milliseconds_text(worst->frame_ms);
   const float width = tag_width(canvas, words), leftmost = area.x + tag_width(canvas, top) + 2;
   float x = x_of(worst) - 3 - width;
   if (x < leftmost) {
-    const auto past = std::find_if(worst, columns.end(), [&](Column next) { return next.frame_ms != worst->frame_ms; });
+    const auto past =
+        std::find_if(worst, columns.end(), [&](Column next) { return next.frame_ms != worst->frame_ms; });
     x = std::max(std::min(x_of(past) + 3, area.right() - width), leftmost);
   }
   draw_tag(canvas, x, area.y, words, palette::text);
@@ -82,13 +89,16 @@ std::vector<float> mark_hitches(const Graph& graph, const Rect& area, std::vecto
   std::vector<float> pointers;
   for (const Hitch& hitch : graph.hitches) {
     const double begin = static_cast<double>(hitch.begin - graph.begin) / graph.column_time;
-    const double end = begin + static_cast<double>(hitch.duration) / graph.column_time, middle = (begin + end) / 2;
+    const double end = begin + static_cast<double>(hitch.duration) / graph.column_time,
+                 middle = (begin + end) / 2;
     if (end < 0 || begin >= count) continue;
-    for (auto i = static_cast<std::size_t>(std::max(begin, 0.0)); i < bars.size() && static_cast<double>(i) < end; ++i) {
+    for (auto i = static_cast<std::size_t>(std::max(begin, 0.0));
+         i < bars.size() && static_cast<double>(i) < end; ++i) {
       bars[i].in_hitch = true;
     }
     const auto x = static_cast<float>(area.x + area.width * middle / count);
-    if (middle >= 0 && middle < count && (pointers.empty() || x - pointers.back() >= 4)) pointers.push_back(x);
+    if (middle >= 0 && middle < count && (pointers.empty() || x - pointers.back() >= 4))
+      pointers.push_back(x);
   }
   return pointers;
 }
@@ -110,7 +120,9 @@ void draw_graph(Canvas& canvas, const Rect& area, const Graph& graph) {
   canvas.fill(area, palette::well);
   canvas.fill({area.x, area.y, area.width, 1}, palette::track);
   draw_bands(canvas, area, bars, [](const Bar& bar) { return Band{0, bar.gpu, palette::gpu_area}; });
-  draw_bands(canvas, area, bars, [](const Bar& bar) { return Band{bar.gpu, bar.frame, bar.in_hitch ? palette::alarm : palette::frame}; });
+  draw_bands(canvas, area, bars, [](const Bar& bar) {
+    return Band{bar.gpu, bar.frame, bar.in_hitch ? palette::alarm : palette::frame};
+  });
   draw_bands(canvas, area, bars, [edge](const Bar& bar) {
     return Band{std::max(bar.frame - edge, 0.F), bar.frame, bar.in_hitch ? palette::alarm : palette::text};
   });

@@ -15,9 +15,11 @@ void Overview::add(const Frame& frame) {
   }
   // Starting no earlier than the latest slice keeps the time linear even if frames overlap.
   const auto last = static_cast<std::size_t>((frame.end - 1 - origin_) / slice_time_);
-  const auto first = static_cast<std::size_t>(std::max<Nanos>((frame.begin - origin_) / slice_time_, std::ssize(slices_) - 1));
+  const auto first = static_cast<std::size_t>(
+      std::max<Nanos>((frame.begin - origin_) / slice_time_, std::ssize(slices_) - 1));
   slices_.resize(std::max(slices_.size(), last + 1));
-  for (std::size_t i = std::min(first, last); i <= last; ++i) slices_[i] = worse_of(slices_[i], column_of(frame));
+  for (std::size_t i = std::min(first, last); i <= last; ++i)
+    slices_[i] = worse_of(slices_[i], column_of(frame));
 }
 
 FrameGraph::Column Overview::worst_between(Nanos begin, Nanos end) const {

@@ -47,7 +47,9 @@ void Player::zoom(double factor) {
   show_from(time_ - times(span_, share));
 }
 
-void Player::zoom_timeline(bool in) { timeline_frames_ = std::clamp(in ? timeline_frames_ / 2 : timeline_frames_ * 2, 1, 64); }
+void Player::zoom_timeline(bool in) {
+  timeline_frames_ = std::clamp(in ? timeline_frames_ / 2 : timeline_frames_ * 2, 1, 64);
+}
 
 void Player::show_from(Nanos begin) { shown_ = std::clamp(begin, begin_, begin_ + whole() - span_); }
 

@@ -44,7 +44,8 @@ class Replay::Loader {
     if (!diagnosis_) return;
     diagnosis_->add(batch, replay_.hitches_);
     if (replay_.hitches_.size() > most_hitches) {
-      throw std::runtime_error(text("it has over {} hitches, too many to view. Try ringside report.", most_hitches));
+      throw std::runtime_error(
+          text("it has over {} hitches, too many to view. Try ringside report.", most_hitches));
     }
     for (const Frame& frame : batch.frames) {
       replay_.overview_.add(frame);
@@ -59,7 +60,8 @@ class Replay::Loader {
     if (known(time_)) time_ = std::max(time_, batch.time);
     for (const QueueInfo& queue : batch.queues) queues_[queue.id] = queue;
     for (const Mark& mark : batch.marks) {
-      if (replay_.marks_.size() < most_marks) replay_.marks_.push_back({mark.time, mark.name.substr(0, longest_mark)});
+      if (replay_.marks_.size() < most_marks)
+        replay_.marks_.push_back({mark.time, mark.name.substr(0, longest_mark)});
     }
 
     append(segment_.frames, batch.frames);
@@ -69,10 +71,12 @@ class Replay::Loader {
     append(segment_.client_lists, batch.client_lists);
     dropped_ += batch.dropped;
     segment_.moments.push_back({time_, diagnosis_->verdict(), dropped_});
-    records_ += 1 + batch.frames.size() + batch.submissions.size() + batch.windows.size() + batch.readings.size() + batch.client_lists.size();
+    records_ += 1 + batch.frames.size() + batch.submissions.size() + batch.windows.size() +
+                batch.readings.size() + batch.client_lists.size();
 
     const Nanos segment_begin = replay_.segment_ends_.empty() ? replay_.begin_ : replay_.end();
-    if (records_ >= most_segment_records || (known(segment_begin) && time_ - segment_time >= segment_begin)) cut();
+    if (records_ >= most_segment_records || (known(segment_begin) && time_ - segment_time >= segment_begin))
+      cut();
   }
 
   void finish() {
@@ -97,7 +101,8 @@ class Replay::Loader {
     if (!segment_.frames.empty()) past.frames = {segment_.frames.back()};
     latest_.add({.readings = std::move(segment_.readings)});
     past.readings = latest_.build(time_, false).readings;
-    segment_ = {.past = std::move(past), .moments = {{time_, diagnosis_ ? diagnosis_->verdict() : Verdict{}, dropped_}}};
+    segment_ = {.past = std::move(past),
+                .moments = {{time_, diagnosis_ ? diagnosis_->verdict() : Verdict{}, dropped_}}};
     records_ = 0;
   }
 
@@ -116,12 +121,14 @@ Replay::Replay(const std::string& path) {
   const FileInfo info = read_file(path, {.begin = [&](const Subject& subject) { loader.begin(subject); },
                                          .add = [&](const Batch& batch) { loader.add(batch); }});
   if (!known(begin_)) {
-    throw std::runtime_error(text("{} holds no frames or readings to show. Record for longer.", printable(path)));
+    throw std::runtime_error(
+        text("{} holds no frames or readings to show. Record for longer.", printable(path)));
   }
   loader.finish();
   subject_ = info.subject;
   cut_off_ = info.cut_off;
-  std::stable_sort(hitches_.begin(), hitches_.end(), [](const Hitch& left, const Hitch& right) { return end_of(left) < end_of(right); });
+  std::stable_sort(hitches_.begin(), hitches_.end(),
+                   [](const Hitch& left, const Hitch& right) { return end_of(left) < end_of(right); });
 }
 
 Snapshot Replay::at(Nanos time) {
@@ -153,12 +160,15 @@ Snapshot Replay::at(Nanos time) {
   snapshot.verdict = moment.verdict;
   snapshot.dropped = moment.dropped;
   const auto ended = static_cast<std::ptrdiff_t>(hitches_until(hitches_, time));
-  snapshot.hitches.assign(hitches_.begin() + std::max<std::ptrdiff_t>(ended - 32, 0), hitches_.begin() + ended);
+  snapshot.hitches.assign(hitches_.begin() + std::max<std::ptrdiff_t>(ended - 32, 0),
+                          hitches_.begin() + ended);
   return snapshot;
 }
 
 std::size_t hitches_until(const std::vector<Hitch>& hitches, Nanos time) {
-  return std::partition_point(hitches.begin(), hitches.end(), [&](const Hitch& hitch) { return end_of(hitch) <= time; }) - hitches.begin();
+  return std::partition_point(hitches.begin(), hitches.end(),
+                              [&](const Hitch& hitch) { return end_of(hitch) <= time; }) -
+         hitches.begin();
 }
 
 }  // namespace ringside::tools

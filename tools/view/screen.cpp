@@ -15,14 +15,19 @@ using namespace overlay;
 constexpr float overview_height = 72, footer_height = overview_height + 66, title_height = 28;
 constexpr Colour bar_colour = rgb(0x161b26);
 
-std::string precise_clock(Nanos time) { return text("{}.{:03}", clock_text(time), time / millisecond % 1000); }
+std::string precise_clock(Nanos time) {
+  return text("{}.{:03}", clock_text(time), time / millisecond % 1000);
+}
 
 void draw_title(Canvas& canvas, float width, const Replay& replay) {
   canvas.fill({0, 0, width, title_height}, bar_colour);
   const Subject& subject = replay.subject();
-  const float x = canvas.write(margin, 5, keep_start(subject.game.empty() ? "Recording" : subject.game, 40), palette::text);
-  const float end = replay.cut_off() ? canvas.write_right(width - margin, 5, "the file is cut off", palette::alarm) : width;
-  canvas.write(x + 14, 5, keep_start(subject.gpu_name + "  " + subject.driver, cells_in(end - x - 28)), palette::faint);
+  const float x = canvas.write(margin, 5, keep_start(subject.game.empty() ? "Recording" : subject.game, 40),
+                               palette::text);
+  const float end =
+      replay.cut_off() ? canvas.write_right(width - margin, 5, "the file is cut off", palette::alarm) : width;
+  canvas.write(x + 14, 5, keep_start(subject.gpu_name + "  " + subject.driver, cells_in(end - x - 28)),
+               palette::faint);
 }
 
 void draw_panels(Canvas& canvas, const Rect& area, const Snapshot& snapshot, const HudOptions& options) {
@@ -53,16 +58,25 @@ void draw_overview(Canvas& canvas, const Rect& area, const Replay& replay, const
   const Nanos begin = player.shown_begin(), end = begin + player.shown_span();
   std::vector<FrameGraph::Column> columns(static_cast<std::size_t>(std::max(area.width / 2, 1.F)));
   const double column_time = static_cast<double>(player.shown_span()) / static_cast<double>(columns.size());
-  const auto time_at = [&](std::size_t column) { return begin + static_cast<Nanos>(column_time * static_cast<double>(column)); };
-  for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = replay.overview().worst_between(time_at(i), time_at(i + 1));
+  const auto time_at = [&](std::size_t column) {
+    return begin + static_cast<Nanos>(column_time * static_cast<double>(column));
+  };
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    columns[i] = replay.overview().worst_between(time_at(i), time_at(i + 1));
   const std::size_t first_hitch = hitches_until(replay.hitches(), begin);
   const std::size_t end_hitch = std::min(hitches_until(replay.hitches(), end) + 1, replay.hitches().size());
-  draw_graph(canvas, area, {columns, begin, column_time, std::span(replay.hitches()).subspan(first_hitch, end_hitch - first_hitch)});
+  draw_graph(canvas, area,
+             {columns, begin, column_time,
+              std::span(replay.hitches()).subspan(first_hitch, end_hitch - first_hitch)});
 
-  const auto x_of = [&](Nanos time) { return area.x + area.width * static_cast<float>(time - begin) / static_cast<float>(end - begin); };
+  const auto x_of = [&](Nanos time) {
+    return area.x + area.width * static_cast<float>(time - begin) / static_cast<float>(end - begin);
+  };
   const float under = area.bottom() + 1;
-  float free_from = canvas.write(area.x, under, precise_clock(begin - replay.begin()), palette::faint, Font::small);
-  const float free_until = canvas.write_right(area.right(), under, precise_clock(end - replay.begin()), palette::faint, Font::small);
+  float free_from =
+      canvas.write(area.x, under, precise_clock(begin - replay.begin()), palette::faint, Font::small);
+  const float free_until = canvas.write_right(area.right(), under, precise_clock(end - replay.begin()),
+                                              palette::faint, Font::small);
   for (const Mark& mark : replay.marks()) {
     if (mark.time < begin || mark.time > end) continue;
     const float x = x_of(mark.time);
@@ -78,35 +92,42 @@ void draw_overview(Canvas& canvas, const Rect& area, const Replay& replay, const
 
 std::string position_text(const Replay& replay, const Player& player) {
   const std::string speed = player.speed() == 1 ? "" : text(" at {}x", player.speed());
-  return text("{} of {}, {}{}", precise_clock(player.time() - replay.begin()), precise_clock(replay.end() - replay.begin()),
-              player.playing() ? "playing" : "paused", speed);
+  return text("{} of {}, {}{}", precise_clock(player.time() - replay.begin()),
+              precise_clock(replay.end() - replay.begin()), player.playing() ? "playing" : "paused", speed);
 }
 
 const HudImage& Screen::draw(Replay& replay, const Player& player, int width, int height) {
   const float fit = std::min(static_cast<float>(width) / 1280, static_cast<float>(height) / 720);
   canvas_.begin(std::max(std::floor(fit * cell_width), cell_width - 1) / cell_width, palette::background);
-  const float right = static_cast<float>(width) / canvas_.scale(), bottom = static_cast<float>(height) / canvas_.scale();
+  const float right = static_cast<float>(width) / canvas_.scale(),
+              bottom = static_cast<float>(height) / canvas_.scale();
   const float footer = bottom - footer_height, top = title_height + margin;
   draw_title(canvas_, right, replay);
-  draw_panels(canvas_, {0, top, right, footer - top - line_height}, replay.at(player.time()), {.timeline_frames = player.timeline_frames()});
+  draw_panels(canvas_, {0, top, right, footer - top - line_height}, replay.at(player.time()),
+              {.timeline_frames = player.timeline_frames()});
 
   canvas_.fill({0, footer, right, footer_height}, bar_colour);
   canvas_.write(margin, footer + 4, position_text(replay, player), palette::text);
   const std::size_t hitches = replay.hitches().size();
   canvas_.write_right(right - margin, footer + 4,
-                      hitches == 0 ? "no hitches" : text("hitch {} of {}", hitches_until(replay.hitches(), player.time()), hitches),
+                      hitches == 0
+                          ? "no hitches"
+                          : text("hitch {} of {}", hitches_until(replay.hitches(), player.time()), hitches),
                       palette::label);
   overview_ = {margin, footer + 28, right - 2 * margin, overview_height};
   draw_overview(canvas_, overview_, replay, player);
   canvas_.write(margin, bottom - 20,
-                "Space play   drag or Left/Right scrub   , . one frame   N/P next/previous hitch   wheel or Up/Down zoom   "
+                "Space play   drag or Left/Right scrub   , . one frame   N/P next/previous hitch   wheel or "
+                "Up/Down zoom   "
                 "PgUp/PgDn zoom timeline   F/S faster/slower   Q quit",
                 palette::faint, Font::small);
   canvas_.finish(right, bottom, image_);
   return image_;
 }
 
-double Screen::overview_share(double x) const { return (x / canvas_.scale() - overview_.x) / std::max(overview_.width, 1.F); }
+double Screen::overview_share(double x) const {
+  return (x / canvas_.scale() - overview_.x) / std::max(overview_.width, 1.F);
+}
 
 bool Screen::in_overview(double y) const { return y / canvas_.scale() >= overview_.y - margin; }
 

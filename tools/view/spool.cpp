@@ -14,8 +14,8 @@
 namespace ringside::tools {
 namespace {
 
-// Only this process reads what it wrote, so plain records are stored as they lie in memory. One list of fields
-// serves both directions.
+// Only this process reads what it wrote, so plain records are stored as they lie in memory. One list of
+// fields serves both directions.
 template <typename Archive, typename Record>
 void transfer(Archive& archive, Record& record) {
   using Type = std::remove_const_t<Record>;
@@ -25,8 +25,8 @@ void transfer(Archive& archive, Record& record) {
   } else if constexpr (std::is_same_v<Type, SeriesRef>) {
     archive.series(record);
   } else if constexpr (std::is_same_v<Type, Segment>) {
-    each(record.past.queues, record.past.readings, record.past.frames, record.frames,
-         record.submissions, record.windows, record.readings, record.client_lists, record.moments);
+    each(record.past.queues, record.past.readings, record.past.frames, record.frames, record.submissions,
+         record.windows, record.readings, record.client_lists, record.moments);
   } else if constexpr (std::is_same_v<Type, QueueInfo>) {
     each(record.id, record.name, record.no_busy_reason, record.no_depths_reason);
   } else if constexpr (std::is_same_v<Type, Reading>) {
@@ -78,7 +78,8 @@ struct Unpacker {
 };
 
 std::runtime_error failure(const std::string& folder, const char* cause) {
-  return std::runtime_error(text("cannot keep a working copy in {}: {}. Set TMPDIR to a folder with room.", folder, cause));
+  return std::runtime_error(
+      text("cannot keep a working copy in {}: {}. Set TMPDIR to a folder with room.", folder, cause));
 }
 
 }  // namespace
@@ -97,9 +98,11 @@ void Spool::append(const Segment& segment) {
   Packer packer{series_};
   transfer(packer, segment);
   std::string compressed(ZSTD_compressBound(packer.packed.size()), 0);
-  const std::size_t size = ZSTD_compress(compressed.data(), compressed.size(), packer.packed.data(), packer.packed.size(), -1);
+  const std::size_t size =
+      ZSTD_compress(compressed.data(), compressed.size(), packer.packed.data(), packer.packed.size(), -1);
   if (ZSTD_isError(size) != 0) throw failure(folder_, ZSTD_getErrorName(size));
-  const std::int64_t offset = places_.empty() ? 0 : places_.back().offset + static_cast<std::int64_t>(places_.back().size);
+  const std::int64_t offset =
+      places_.empty() ? 0 : places_.back().offset + static_cast<std::int64_t>(places_.back().size);
   errno = ENOSPC;  // what a short write means
   if (pwrite(file_.get(), compressed.data(), size, offset) != static_cast<ssize_t>(size)) {
     throw failure(folder_, std::strerror(errno));

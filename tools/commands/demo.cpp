@@ -1,0 +1,42 @@
+#include "tools/demo/demo.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "tools/command.hpp"
+#include "tools/launch/layer_environment.hpp"
+
+namespace ringside::tools {
+
+Command demo_command() {
+  struct Arguments {
+    DemoOptions demo;
+    std::string load{load_texts[0].name}, capture;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  std::vector<std::string> loads;
+  loads.reserve(load_texts.size());
+  for (const LoadText& load : load_texts) loads.emplace_back(load.name);
+  return {
+      .name = "demo",
+      .summary = "Show the HUD over a small scene whose loads explain each number",
+      .examples = {"ringside demo", "ringside demo --load backlog --seconds 8 --screenshot backlog.png"},
+      .options = {{"--load", &arguments->load, "The load to start with; keys 1 to 6 switch", "LOAD", loads},
+                  {"--seconds", &arguments->demo.seconds, "Stop after this long", "S"},
+                  {"--capture", &arguments->capture, "Record from the first frame to exit", "FILE"},
+                  {"--screenshot", &arguments->demo.screenshot,
+                   "Save the last frame, HUD included, as a PNG; stops after 6 s unless told otherwise",
+                   "FILE"}},
+      .run = [arguments, loads] {
+        DemoOptions& demo = arguments->demo;
+        if (demo.seconds && !(*demo.seconds > 0))
+          throw std::runtime_error("--seconds must be above 0, as in --seconds 10");
+        if (!demo.screenshot.empty() && !demo.seconds) demo.seconds = 6;
+        demo.load = static_cast<Load>(std::find(loads.begin(), loads.end(), arguments->load) - loads.begin());
+        enable_layer(arguments->capture);
+        play_demo(demo);
+        return 0;
+      }};
+}
+
+}  // namespace ringside::tools
