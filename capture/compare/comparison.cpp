@@ -74,21 +74,21 @@ class SideBySide {
   }
 
   template <typename Cell>
-  void words(std::string label, Cell cell) {
-    auto& row = table.rows.emplace_back(1, std::move(label));
+  void words(const std::string& label, Cell cell) {
+    auto& row = table.rows.emplace_back(1, label);
     for (const Run& run : runs_) row.emplace_back(cell(run.summary));
   }
 
   // Left out if no run has the figure.
   template <typename Value>
-  void figures(std::string label, int decimals, Value value) {
+  void figures(const std::string& label, int decimals, Value value) {
     if (std::any_of(runs_.begin(), runs_.end(),
                     [&](const Run& run) { return value(run.summary).has_value(); }))
-      words(std::move(label), [&](const Summary& summary) { return figure(value(summary), decimals); });
+      words(label, [&](const Summary& summary) { return figure(value(summary), decimals); });
   }
 
-  void frame_figures(std::string label, int decimals, std::optional<double> FrameStatistics::*field) {
-    figures(std::move(label), decimals, [field](const Summary& summary) { return summary.frames.*field; });
+  void frame_figures(const std::string& label, int decimals, std::optional<double> FrameStatistics::*field) {
+    figures(label, decimals, [field](const Summary& summary) { return summary.frames.*field; });
   }
 
   Table table{.title = "Side by side", .footnotes = {text("Lows are {}.", low_definition)}};

@@ -1,6 +1,7 @@
 #include "capture/diagnosis/slow_frames.hpp"
 
 #include <array>
+#include <cmath>
 #include <span>
 
 namespace ringside::diagnosis {
@@ -21,8 +22,7 @@ Nanos quantile(Frames frames, double position, TimeOf time_of) {
   for (const Frame& frame : frames)
     if (const Nanos time = time_of(frame); time >= 0) times[count++] = time;
   if (count == 0) return 0;
-  const auto chosen =
-      times.begin() + static_cast<std::ptrdiff_t>(position * static_cast<double>(count - 1) + 0.5);
+  const auto chosen = times.begin() + std::lround(position * static_cast<double>(count - 1));
   std::nth_element(times.begin(), chosen, times.begin() + count);
   return *chosen;
 }

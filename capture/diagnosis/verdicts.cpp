@@ -20,6 +20,7 @@ void Verdicts::add(const Frame& frame) {
   if (open_.frames++ == 0) open_.span.begin = frame.begin;
   open_.span.end = frame.end;
   open_.time += frame.duration();
+  open_.longest_frame = std::max(open_.longest_frame, frame.duration());
   open_.thread = frame.thread;
   open_.cpu.add(frame.thread_cpu);
   if (frame.in_present >= 0) open_.in_display.add(frame.in_present + std::max<Nanos>(frame.in_acquire, 0));
@@ -104,12 +105,23 @@ void Verdicts::add_thread_shares(const Slice& slice, Shares& shares) {
     shares.other_in_display = std::max(shares.other_in_display, share(use.display_wait));
 
     // A call is seen only once it ends, so a thread that was just compiling is taken to be at it still.
-    if (share(use.pipeline) >= 0.5) compilers_.push_back({use.thread, slice.span.end});
+    if (compiles_in_background(use, slice)) compilers_.push_back({use.thread, slice.span.end});
     const auto is_this = [&](Compiler compiler) { return compiler.thread == use.thread; };
     if (std::any_of(compilers_.begin(), compilers_.end(), is_this)) continue;
     const double outside_calls = 1 - share(use.gpu_wait + use.display_wait + use.pipeline);
     shares.other_work = std::max(shares.other_work, std::min(use.running + use.starved, outside_calls));
   }
+}
+
+// For long, and while frames kept coming.
+bool Verdicts::compiles_in_background(const ThreadUse& use, const Slice& slice) const {
+  if (use.pipeline == 0) return false;
+  Nanos time = 0;
+  for (const Call& call : threads_.calls())
+    if (call.thread == use.thread && call.kind == Call::Kind::pipeline &&
+        slice.span.overlap(call.begin, call.end) > 0)
+      time += call.end - call.begin;
+  return time >= std::max(slice_length / 2, 2 * slice.longest_frame);
 }
 
 void Verdicts::vote(Cause cause) {

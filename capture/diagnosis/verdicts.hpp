@@ -43,7 +43,7 @@ class Verdicts {
     Span span;
     std::int32_t thread = 0;
     int frames = 0;
-    Nanos time = 0;
+    Nanos time = 0, longest_frame = 0;
     MeanTime cpu, in_display, gpu, external, latency;
   };
   struct Means {
@@ -65,6 +65,7 @@ class Verdicts {
   void judge(Slice& slice);
   Shares shares_of(const Slice& slice);
   void add_thread_shares(const Slice& slice, Shares& shares);
+  bool compiles_in_background(const ThreadUse& use, const Slice& slice) const;
   void vote(Cause cause);
 
   const Threads& threads_;

@@ -13,6 +13,7 @@ void read(Input& input, Import& import) {
   const CsvReader::Column frame_time = table.column({"frame_time_ms"}), begin = table.column({"time_s"});
   const CsvReader::Column index_column = table.column({"frame"});
   std::vector<CsvReader::Column> columns;
+  columns.reserve(plain_frame_columns.size());
   // One thread's CPU time, without the others' loads, would make a threaded game look blocked.
   for (const FrameColumn& column : plain_frame_columns)
     columns.push_back(column.field == &Frame::thread_cpu ? std::nullopt : table.column({column.name}));

@@ -72,10 +72,10 @@ Hitch gpu_hitch_with(AddReadings add_readings) {
   return hitches[0];
 }
 
-Client client(std::string name, std::string engine, double percent, std::string device = "ours") {
+Client client(const std::string& name, std::string engine, double percent, std::string device = "ours") {
   return {.device = std::move(device),
           .pid = static_cast<std::int32_t>(name.size()),
-          .name = std::move(name),
+          .name = name,
           .engines = {{std::move(engine), percent}}};
 }
 

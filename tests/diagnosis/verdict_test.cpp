@@ -52,6 +52,13 @@ TEST_CASE("every bottleneck gets its verdict, which then holds") {
   }
 }
 
+TEST_CASE("compiles of a second each, which are seen late, do not make a limited game CPU-bound") {
+  const Findings findings =
+      diagnose(ModelGame{.limiter = 10 * ms, .background_compile = 1070 * ms, .frames = 3000}.play());
+  CHECK(findings.overall.bound_by == Cause::blocked);
+  CHECK(changes_in(findings.verdicts) <= 1);
+}
+
 TEST_CASE("the parts of a frame add up to it, and match the work that was done") {
   for (const Scene& scene : scenes()) {
     INFO(scene.name);
