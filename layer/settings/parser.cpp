@@ -38,6 +38,17 @@ std::size_t quoted_length(std::string_view input) {
   return input.find(input[0], 1) + 1;
 }
 
+// Text copied from a web page has no-break spaces.
+std::string with_plain_spaces(std::string_view input) {
+  constexpr std::string_view no_break = "\xc2\xa0";
+  std::string result;
+  for (auto at = input.find(no_break); at != npos; at = input.find(no_break)) {
+    result.append(input.substr(0, at)).push_back(' ');
+    input.remove_prefix(at + no_break.size());
+  }
+  return result.append(input);
+}
+
 class Parser {
  public:
   explicit Parser(const SettingsInput& input) : input_(input), rest_(input.file) {}
@@ -206,6 +217,10 @@ class Parser {
 
 }  // namespace
 
-ParsedSettings parse_settings(const SettingsInput& input) { return Parser(input).parse(); }
+ParsedSettings parse_settings(const SettingsInput& input) {
+  const std::string file = with_plain_spaces(input.file), overrides = with_plain_spaces(input.overrides);
+  const SettingsInput plain{input.game, input.file_name, file, overrides};
+  return Parser(plain).parse();
+}
 
 }  // namespace ringside

@@ -94,7 +94,7 @@ TEST_CASE("a file as people save it reads like a clean one") {
   for (const char* file :
        {"\xef\xbb\xbf# mine\r\nscale=1.5\r\n\r\nposition=top-right\r\n[game.exe]\r\nvisible=false",
         "scale=1.5\rposition=top-right\r[game.exe]\rvisible=false\r",
-        "Scale = 1,5\n\tPOSITION: Top_Right\n  [ Game.EXE ]\n    visible = No\n",
+        "Scale\u00a0= 1,5\n\tPOSITION: Top_Right\n  [ Game.EXE ]\n    visible = No\n",
         "scale=150% # larger\nposition=\"top right\" ; there\n[game] ; it\nvisible='0'\n"}) {
     CAPTURE(file);
     CHECK(every_value(clean(file)) == expected);
