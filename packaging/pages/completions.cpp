@@ -11,8 +11,10 @@ std::string shell_word(const std::string& words) { return "'" + replace_all(word
 
 bool is_path(const tools::Option& option) {
   const std::string name = flags_of(option).empty() ? option.names : option.value_name;
-  return name.find("FILE") != std::string::npos || name.find("DIR") != std::string::npos ||
-         (flags_of(option).empty() && repeats(option));
+  for (const char* kind : {"FILE", "DIR", "FOLDER", "PAGE", "PATH", "COMMAND"}) {
+    if (name.find(kind) != std::string::npos) return true;
+  }
+  return false;
 }
 
 Words paths_of(const Entries& entries) {

@@ -41,6 +41,7 @@ std::string usage(const Entry& entry) {
   std::string flags, arguments;
   for (const tools::Option& option : entry.command.options) {
     if (flags_of(option).empty()) {
+      if (option.names == "COMMAND") arguments += " --";
       arguments += option.required ? " " + signature(option) : " [" + signature(option) + "]";
     } else {
       flags = " [OPTIONS]";

@@ -5,6 +5,7 @@
 #include "layer/control/protocol.hpp"
 #include "tests/control/client.hpp"
 #include "tests/control/listener.hpp"
+#include "tests/support/skip.hpp"
 
 using namespace ringside;
 using namespace ringside::test;
@@ -79,7 +80,8 @@ TEST_CASE("socket: a forked child does not keep it open") {
   waitpid(child, nullptr, 0);
 }
 
-TEST_CASE("socket: another user gets no answer and changes nothing" * doctest::skip(geteuid() != 0)) {
+TEST_CASE("socket: another user gets no answer and changes nothing") {
+  if (lacks(geteuid() == 0, "root")) return;
   Listener listener;
   REQUIRE(control::decode_status(ask_game(control::encode(Request{}))));
   const control::Address address(*socket_names().begin());

@@ -115,7 +115,7 @@ TEST_CASE("the tarball works wherever it is unpacked") {
 
 TEST_CASE("the package installs, works and goes") {
   // Only root may write to an overlay of root's folders.
-  if (geteuid() != 0 || lacks_sandbox() || lacks_program("dpkg-shlibdeps")) return;
+  if (lacks(geteuid() == 0, "root") || lacks_sandbox() || lacks_program("dpkg-shlibdeps")) return;
   const Player player;
   const std::string package = player.package("DEB");
   const std::string contents = output_of({"dpkg-deb", "--contents", package});

@@ -78,14 +78,12 @@ TEST_CASE("fish completes commands, options and choices") {
 
 TEST_CASE("zsh completes commands, options and choices") {
   if (lacks_program("zsh")) return;
-  // Its completion runs only in the line editor, so the line is typed into a terminal, behind a # once
-  // complete.
-  const std::string script = R"(zmodload zsh/zpty; zpty shell zsh -f -i
-    zpty -w shell "fpath=(${(q)1} \$fpath); autoload compinit; compinit -u -D; bindkey -e; setopt interactive_comments"
+  // It completes only in its line editor, so the line is typed into a terminal and then made a comment.
+  const std::string script = R"zsh(zmodload zsh/zpty; zpty shell zsh -f -i
+    zpty -w shell "fpath=(${(q)1} \$fpath); autoload compinit; compinit -u -D; bindkey -e; set -k"
     zpty -w shell "$2"$'\t\C-a#'
-    zpty -w shell 'print -r -- "END$((1 + 1))"' zpty -
-                             r shell screen '*END2*';
-  print - r-- $screen; zpty -d shell)";
+    zpty -w shell 'print END$((1 + 1))'
+    zpty -r shell screen '*END2*'; print -r -- $screen; zpty -d shell)zsh";
   check_completions([&script](const std::string& line) {
     return run({"zsh", "-f", "-c", script, "zsh", shared_file("zsh/site-functions"), line},
                {{"TERM", "dumb"}})
