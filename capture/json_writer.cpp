@@ -55,7 +55,11 @@ JsonWriter& JsonWriter::value(std::string_view words) {
 JsonWriter& JsonWriter::value(double number) {
   if (!std::isfinite(number)) return null();
   char digits[32];
-  return literal({digits, std::to_chars(digits, std::end(digits), number).ptr});
+  // Written out in full, a large one would look like an integer that overflows a reader's.
+  const auto end = std::abs(number) < 1e15
+                       ? std::to_chars(digits, std::end(digits), number)
+                       : std::to_chars(digits, std::end(digits), number, std::chars_format::scientific);
+  return literal({digits, end.ptr});
 }
 
 JsonWriter& JsonWriter::open(char bracket) {

@@ -38,7 +38,7 @@ struct Input::State {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd{nullptr, ZSTD_freeDCtx};
   std::vector<char> compressed;
   ZSTD_inBuffer pending{};
-  bool inside_frame = false, cut_off = false, ended = false;
+  bool inside_frame = false, cut_off = false, damaged = false, ended = false;
 
   std::vector<char> buffer = std::vector<char>(2 * chunk_size + padding);
   std::size_t begin = 0, end = 0;
@@ -68,7 +68,8 @@ struct Input::State {
       }
       if (drained && !inside_frame) break;
       const std::size_t result = ZSTD_decompressStream(zstd.get(), &out, &pending);
-      cut_off = ZSTD_isError(result) || (drained && out.pos == 0);
+      damaged = ZSTD_isError(result) != 0;
+      cut_off = damaged || (drained && out.pos == 0);
       if (cut_off) return 0;
       inside_frame = result != 0;
     }
@@ -127,6 +128,7 @@ Input::~Input() = default;
 const std::string& Input::plain_path() const { return state_->plain_path; }
 std::uint64_t Input::line_number() const { return state_->lines; }
 bool Input::cut_off() const { return state_->cut_off; }
+bool Input::damaged() const { return state_->damaged; }
 
 std::string_view Input::peek(std::size_t size) {
   while (state_->held().size() < size && state_->fill()) {

@@ -35,6 +35,7 @@ class Input {
 
   // Whether compressed data ended early or was damaged, which ends the input.
   bool cut_off() const;
+  bool damaged() const;
 
  private:
   struct State;

@@ -18,8 +18,9 @@ using simdjson::dom::element;
 using simdjson::dom::object;
 static_assert(Input::padding >= simdjson::SIMDJSON_PADDING);
 
-// Beyond any clock, and small enough that the difference of two times cannot overflow.
-constexpr Nanos latest_time = Nanos{1} << 61;
+// Some 70 years and 2 years: beyond any clock and any run, and far from overflowing in sums.
+constexpr Nanos latest_origin = Nanos{1} << 61, longest_time = Nanos{1} << 56;
+constexpr std::uint64_t most_bad_lines_in_a_row = 1000;
 constexpr std::size_t most_series = 65'536, most_notes = 100;
 constexpr std::uint32_t most_queues = 65'536;
 // A file with its batch lines filtered out must not pile up in memory.
@@ -55,24 +56,19 @@ class Decoder {
   template <typename Record>
   Record record(object json) {
     Record result{};
-    fill(result, json);
+    each_field<Record>(json, [&](const auto& field, element value) { set(field, result, value); });
     return result;
   }
 
-  template <typename Record>
-  void fill(Record& record, object json) {
-    each_field<Record>(json, [&](const auto& field, element value) { set(field, record, value); });
-  }
-
   void append(std::vector<Submission>& submissions, object json) {
-    const std::size_t first = submissions.size();
-    submissions.resize(first + member<array>(json, "submitted").size());
+    rows_.assign(member<array>(json, "submitted").size(), {});
     each_field<Submission>(json, [&](const auto& field, element column) {
       const auto values = as<array>(column);
-      if (first + values.size() != submissions.size()) throw WrongValue{};
-      std::size_t index = first;
-      for (const element value : values) set(field, submissions[index++], value);
+      if (values.size() != rows_.size()) throw WrongValue{};
+      auto row = rows_.begin();
+      for (const element value : values) set(field, *row++, value);
     });
+    submissions.insert(submissions.end(), rows_.begin(), rows_.end());
   }
 
   template <typename Record>
@@ -104,7 +100,7 @@ class Decoder {
       while (found != end && !found.key_equals(field.name)) ++found;
       if (found == end) {
         for (found = json.begin(); found != next && !found.key_equals(field.name);) ++found;
-        if (found == next) return;
+        if (found == next) return check_optional(field);
       }
       try {
         visit(field, found.value());
@@ -115,12 +111,20 @@ class Decoder {
     });
   }
 
+  // A record cannot do without a moment that has no unknown default.
+  template <typename Record, typename Value>
+  static void check_optional(const format::Field<Record, Value>& field) {
+    if constexpr (std::is_same_v<Value, Nanos>) {
+      if (field.from != format::From::nothing && known(Record{}.*field.member))
+        throw Damage{text("\"{}\" is missing", field.name)};
+    }
+  }
+
   template <typename Record, typename Value>
   void set(const format::Field<Record, Value>& field, Record& record, element json) {
     Value& value = record.*field.member;
     if constexpr (std::is_same_v<Value, Nanos>) {
-      // A record cannot do without a moment that has no unknown default.
-      if (json.is_null() && field.from != format::From::nothing && known(value)) throw WrongValue{};
+      if (json.is_null()) check_optional(field);
       value = json.is_null() ? unknown_time : time(json, format::base_of(field.from, record, origin));
     } else if (!json.is_null()) {
       set(value, json);
@@ -128,9 +132,9 @@ class Decoder {
   }
 
   static Nanos time(element json, Nanos base) {
-    const Nanos result = format::plus(as<std::int64_t>(json), base);
-    if (result < -latest_time || result > latest_time) throw WrongValue{};
-    return result;
+    const auto offset = as<std::int64_t>(json);
+    if (offset < -longest_time || offset > longest_time) throw WrongValue{};
+    return base + offset;
   }
 
   template <typename Value>
@@ -164,6 +168,7 @@ class Decoder {
   }
 
   std::unordered_map<std::uint64_t, SeriesRef> series_;
+  std::vector<Submission> rows_;
 };
 
 class NativeReader {
@@ -172,16 +177,21 @@ class NativeReader {
 
   void read() {
     read_header();
-    try {
-      while (const auto line = next_line()) read_line(*line);
-    } catch (const Damage& damage) {
-      // Half a last line is only the cut.
-      if (!input_.peek(1).empty()) {
-        import_.info.notes.push_back(text("Line {} is damaged ({}), so the file was read up to there.",
-                                          input_.line_number(), damage.what));
+    std::uint64_t bad_lines = 0, in_a_row = 0;
+    std::string first_damage;
+    for (auto line = next_line(); line && in_a_row < most_bad_lines_in_a_row; line = next_line()) {
+      try {
+        read_line(*line);
+        in_a_row = 0;
+      } catch (const Damage& damage) {
+        if (input_.peek(1).empty()) break;  // half a last line is only the cut
+        if (bad_lines++ == 0) first_damage = text("line {}, where {}", input_.line_number(), damage.what);
+        ++in_a_row;
       }
-      finished_ = false;
     }
+    if (bad_lines > 0)
+      import_.info.notes.push_back(
+          text("Damaged lines were left out: {}, from {}.", bad_lines, first_damage));
     if (batch_bytes_ > 0) hand_over_unfinished();
     import_.info.cut_off = !finished_;
   }
@@ -213,7 +223,7 @@ class NativeReader {
       }
       // Tools that hold numbers as doubles round a large origin, which shifts every time alike.
       const auto origin = member<double>(json, "origin");
-      if (std::abs(origin) > static_cast<double>(latest_time)) throw Damage{"\"origin\" is too large"};
+      if (std::abs(origin) > static_cast<double>(latest_origin)) throw Damage{"\"origin\" is too large"};
       if (json["origin"].get(decoder_.origin) != simdjson::SUCCESS)
         decoder_.origin = static_cast<Nanos>(origin);
       batch_.time = decoder_.origin;
@@ -249,7 +259,9 @@ class NativeReader {
 
   void read_other(std::string_view type, object json) {
     if (type == "batch") {
-      decoder_.fill(batch_, json);
+      const auto line = decoder_.record<Batch>(json);
+      format::for_each(format::fields<Batch>,
+                       [&](const auto& field) { batch_.*field.member = line.*field.member; });
       hand_over();
     } else if (type == "series") {
       decoder_.declare_series(json);

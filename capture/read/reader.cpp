@@ -52,6 +52,8 @@ FileInfo read_capture(const std::string& path, const Consumer& consumer, const R
     importer.read(input, import);
     import.begin();
     import.info.cut_off |= input.cut_off();
+    if (input.damaged())
+      import.info.notes.emplace_back("Its compressed data is damaged, so the file was read up to there.");
     return std::move(import.info);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(text("{}: {}", path == "-" ? "standard input" : printable(path), error.what()));

@@ -27,6 +27,7 @@ struct Plot {
   std::vector<Line> lines;
   bool of_frames = false, is_sensor = false;
   std::string footnote;
+  std::optional<double> log_from;  // the foot of a logarithmic axis
 
   void add(Line line) {
     if (!line.curve->points().empty()) lines.push_back(std::move(line));
@@ -55,7 +56,8 @@ void add_sensor_plots(std::vector<Plot>& all, const Summary& summary, const Plot
     const Series& series = *sensor.series;
     const auto [place, is_new] = places.try_emplace({series.name, series.scope, series.unit}, all.size());
     if (is_new) {
-      all.push_back({.title = text("{} ({})", label_of(series), scope_words(series.scope)),
+      const char* kind = group_of(series) == SeriesGroup::engine ? "Engines: " : "";
+      all.push_back({.title = text("{}{} ({})", kind, label_of(series), scope_words(series.scope)),
                      .unit = series.unit,
                      .is_sensor = true});
     }
@@ -70,6 +72,10 @@ std::vector<Plot> choose_plots(const Summary& summary, const Plots& plots) {
   all[0].add({"GPU busy", "gpu", &plots.gpu_ms});
   if (const std::size_t merged = plots.frame_ms.values_per_point(); merged > 1) {
     all[0].footnote = text("Each point is the slowest of {} frames.", merged);
+  }
+  // On a linear axis one long hitch would press all ordinary frames flat.
+  if (const double usual = summary.frames.p50.value_or(0); usual > 0 && summary.frames.max > 6 * usual) {
+    all[0].log_from = usual / 4;
   }
   add_queue_plots(all, summary, plots);
   add_sensor_plots(all, summary, plots);
@@ -124,6 +130,7 @@ void add_plots(JsonWriter& json, const Summary& summary, const Plots& plots) {
         .member("title", plot.title)
         .member("unit", scale.unit)
         .member("footnote", plot.footnote);
+    json.member("log_from", plot.log_from);
     json.member("of_frames", plot.of_frames).member("is_sensor", plot.is_sensor).key("lines").begin_array();
     const std::size_t most_points = plot.of_frames ? Plots::most_frame_points : shared_points / lines;
     for (const Line& line : plot.lines) add_line(json, summary, line, most_points, scale.divisor);

@@ -28,6 +28,14 @@ std::optional<double> times(std::optional<double> value, double factor) {
   return value ? std::optional(*value * factor) : std::nullopt;
 }
 
+// As on the page's time axis: "7.25 s", or "1:07.25" in a run of a minute or more.
+std::string moment(const Summary& summary, Nanos time) {
+  const double seconds = seconds_into(summary, time);
+  if (seconds < 0 || summary.duration_seconds() < 60.0) return figure(seconds, 2, "s");
+  const auto hundredths = std::llround(seconds * 100);
+  return text("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100);
+}
+
 void cut_short(Table& table) {
   if (table.rows.size() <= most_rows) return;
   table.footnotes.push_back(text("{} more are in the --json report.", table.rows.size() - most_rows));
@@ -188,7 +196,7 @@ Table hitch_table(const Summary& summary, std::size_t most) {
   Table table{text("Hitches: {}", summary.hitches.size()),
               {{"at"}, {"frame time"}, {"cause", left}, {"evidence", left}}};
   for (const Hitch& hitch : worst_hitches(summary, most)) {
-    table.rows.push_back({figure(seconds_into(summary, hitch.begin), 2, "s"), milliseconds(hitch.duration),
+    table.rows.push_back({moment(summary, hitch.begin), milliseconds(hitch.duration),
                           std::string(name_of(hitch.cause)), hitch.evidence});
   }
   if (summary.hitches.empty()) table.footnotes.emplace_back("No frame stands out from its neighbours.");
@@ -237,8 +245,7 @@ Table series_table(const Summary& summary, SeriesGroup group) {
 
 Table mark_table(const Summary& summary) {
   Table table{"Marks", {{}, {"", left}}};
-  for (const Mark& mark : summary.marks)
-    table.rows.push_back({figure(seconds_into(summary, mark.time), 2, "s"), mark.name});
+  for (const Mark& mark : summary.marks) table.rows.push_back({moment(summary, mark.time), mark.name});
   cut_short(table);
   return table;
 }

@@ -48,8 +48,25 @@
     return low;
   }
 
-  // A canvas with a value axis. `x` takes a share of the width.
-  function prepare(canvas, top, label = short) {
+  // An axis has ticks, and says at which share of its length a value lies.
+  function linearAxis(top, count) {
+    const step = roundStep((top > 0 ? top : 1) / count), steps = Math.max(1, Math.ceil(top / step - 1e-9));
+    return {ticks: Array.from({length: steps + 1}, (_, i) => i * step), share: (value) => value / (steps * step)};
+  }
+
+  function logAxis(from, to, count) {
+    const ticksAt = (factors) => {
+      const ticks = [];
+      for (let power = 10 ** Math.floor(Math.log10(from)); power <= to; power *= 10) ticks.push(...factors.map((factor) => factor * power));
+      return ticks.filter((tick) => tick >= from && tick <= to);
+    };
+    const even = to < 4 * from ? linearAxis(to, Math.min(1e4, count / 2 * to / (to - from))).ticks.filter((tick) => tick >= from && tick <= to) : null;
+    const ticks = even ?? [[1, 2, 5], [1, 3]].map(ticksAt).find((some) => some.length <= count) ?? ticksAt([1]);
+    return {ticks, share: (value) => Math.log(Math.max(value, from) / from) / Math.log(to / from)};
+  }
+
+  // A cleared canvas with its value axis. `x` takes a share of the width.
+  function prepare(canvas, axis, label = short) {
     const width = canvas.clientWidth, height = canvas.clientHeight;
     canvas.width = width * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
@@ -57,16 +74,14 @@
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = '11px system-ui, sans-serif';
     const across = width - margin.left - margin.right, floor = height - margin.bottom;
-    const step = roundStep((top > 0 ? top : 1) / (height > 200 ? 5 : 3));
-    const steps = Math.max(1, Math.ceil(top / step - 1e-9));
     const x = (share) => margin.left + share * across;
-    const y = (value) => floor - value / (steps * step) * (floor - margin.top);
+    const y = (value) => floor - axis.share(value) * (floor - margin.top);
     pen.textAlign = 'right';
-    for (let i = 0; i <= steps; ++i) {
+    for (const value of axis.ticks) {
       pen.fillStyle = colour('rule');
-      pen.fillRect(margin.left, Math.round(y(i * step)), across, 1);
+      pen.fillRect(margin.left, Math.round(y(value)), across, 1);
       pen.fillStyle = colour('faint');
-      pen.fillText(label(i * step), margin.left - 6, y(i * step) + 4);
+      pen.fillText(label(value), margin.left - 6, y(value) + 4);
     }
     const tick = (share, words) => {
       pen.textAlign = share > 0.98 ? 'right' : 'center';
@@ -97,14 +112,16 @@
 
   function drawLine({pen, x, y}, line, columns, showsPeaks) {
     pen.fillStyle = pen.strokeStyle = line.ink;
-    pen.globalAlpha = showsPeaks ? 0.35 : 0.15;
+    pen.globalAlpha = showsPeaks ? 0.5 : 0.15;
     for (const {pixel, low, high} of columns) pen.fillRect(margin.left + pixel, y(high), 1, y(low) - y(high));
     pen.globalAlpha = 1;
+    // Where every pixel has several frames, the bars above show the peaks and the line is free for the mean.
+    const followsPeaks = showsPeaks && columns.reduce((count, column) => count + column.count, 0) < 3 * columns.length;
     pen.lineWidth = 1.25;
     pen.lineJoin = 'round';
     pen.beginPath();
     for (const column of columns) {
-      const point = [x(column.share), y(showsPeaks ? column.high : column.sum / column.count)];
+      const point = [x(column.share), y(followsPeaks ? column.high : column.sum / column.count)];
       if (column.afterGap) pen.moveTo(...point); else pen.lineTo(...point);
       if (columns.length < 80) pen.fillRect(point[0] - 1.5, point[1] - 1.5, 3, 3);
     }
@@ -129,7 +146,7 @@
     pen.fillStyle = colour('alarm');
     for (const hitch of data.hitches) {
       pen.beginPath();
-      pen.arc(at(hitch.time), y(hitch.ms), 3.5, 0, 2 * Math.PI);
+      pen.arc(at(hitch.time), y(hitch.ms), 3, 0, 2 * Math.PI);
       pen.fill();
     }
   }
@@ -137,7 +154,8 @@
   function showValues(plot) {
     for (const line of plot.lines) {
       let i = Math.min(line.times.length - 1, firstAtOrAfter(line.times, pointer));
-      if (i > 0 && pointer - line.times[i - 1] < line.times[i] - pointer) --i;
+      // A frame lasts until the next begins; a reading is taken at a moment.
+      if (i > 0 && (plot.of_frames ? line.times[i] > pointer : pointer - line.times[i - 1] < line.times[i] - pointer)) --i;
       const absent = pointer === null || (!line.unbroken && Math.abs(line.times[i] - pointer) > line.gap);
       line.output.textContent = absent ? '' : ' ' + short((plot.of_frames ? line.high : line.mean)[i]);
     }
@@ -147,7 +165,8 @@
     const pixels = plot.canvas.clientWidth - margin.left - margin.right;
     const columns = plot.lines.map((line) => columnsOf(line, pixels));
     const top = columns.flat().reduce((most, column) => Math.max(most, column.high), plot.unit === '%' ? 100 : 0);
-    const frame = prepare(plot.canvas, top);
+    const frame = prepare(plot.canvas, plot.log_from ? logAxis(plot.log_from, 1.2 * Math.max(top, 8 * plot.log_from), 10) :
+                                                       linearAxis(top, plot.of_frames ? 5 : 3));
     const {pen, x, across, floor, tick} = frame;
     const shareOf = (time) => (time - view.from) / (view.to - view.from);
     const at = (time) => x(shareOf(time));
@@ -171,14 +190,13 @@
   // Counts are on a logarithmic scale, so that a single slow frame shows beside a million good ones.
   function drawHistogram() {
     const {counts, from, to} = data.histogram;
-    const height = (count) => Math.log10(count) + 1;
-    const label = (value) => Number.isInteger(value) && value > 0 ? (10 ** (value - 1)).toLocaleString('en', {notation: 'compact'}) : '';
-    const {pen, x, y, across, floor, tick} = prepare(data.histogram.canvas, height(Math.max(...counts)), label);
-    const ticks = Math.max(2, Math.floor(across / 110));
-    for (let i = 0; i <= ticks; ++i) tick(i / ticks, Number((from * (to / from) ** (i / ticks)).toPrecision(3)) + ' ms');
+    const label = (count) => count < 1 ? '' : count.toLocaleString('en', {notation: 'compact'});
+    const {pen, x, y, across, floor, tick} = prepare(data.histogram.canvas, logAxis(0.4, Math.max(10, ...counts), 4), label);
+    const times = logAxis(from, to, Math.max(4, across / 70));
+    for (const time of times.ticks) tick(times.share(time), short(time) + ' ms');
     pen.fillStyle = colour('running');
     counts.forEach((count, i) => {
-      if (count > 0) pen.fillRect(x(i / counts.length), y(height(count)), Math.max(1, across / counts.length - 1), floor - y(height(count)));
+      if (count > 0) pen.fillRect(x(i / counts.length), y(count), Math.max(1, across / counts.length - 1), floor - y(count));
     });
   }
 
@@ -248,6 +266,7 @@
       key.append(line.name);
       line.output = element(key, 'output');
     });
+    if (plot.log_from) element(section, 'span', 'faint', 'logarithmic axis');
     plot.canvas = element(section, 'canvas');
     listen(plot.canvas);
     if (plot.footnote) element(section, 'p', 'faint', plot.footnote);

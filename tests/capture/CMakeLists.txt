@@ -1,0 +1,2 @@
+ringside_suite(capture ringside_analysis)
+add_dependencies(test_capture ringside)
