@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <random>
 
 #include "sampler/common_metrics.hpp"
@@ -43,7 +44,7 @@ class ScriptedGame {
     time_ += 100 * millisecond;
     Batch batch{.time = time_};
     if (frame_ == 0) batch.queues = {{0, "graphics"}, {1, "compute"}};
-    while (frame_end_ + frame_time_ < time_) add_frame(batch);
+    while (frame_end_ + std::max(frame_time_, next_stutter_) < time_) add_frame(batch);
     batch.windows = {{0, 42, 42, begin, time_, time_ - begin, about(42), about(110), about(91), about(91)},
                      {1, 14, 14, begin, time_, time_ - begin, about(95), 0, about(18), about(18)}};
     if (time_ % (500 * millisecond) != 0) return batch;

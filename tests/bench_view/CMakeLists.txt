@@ -1,0 +1,2 @@
+add_executable(bench_view bench_view.cpp)
+target_link_libraries(bench_view PRIVATE ringside_tools)

@@ -1,0 +1,1 @@
+ringside_suite(hud ringside_overlay dep::imgui)
