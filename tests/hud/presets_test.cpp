@@ -250,7 +250,7 @@ TEST_CASE_FIXTURE(Hud, "pixels are premultiplied, the corners are round, and sca
   const HudImage& image = draw({.scale = 2, .opacity = 0.5F});
   CHECK(image.width == 680);
   CHECK(image.pixels.front() == 0);
-  CHECK(image.pixels[image.width / 2] >> 24 == 128);
+  CHECK((image.pixels[image.width / 2] >> 24) == 128);
   CHECK(std::all_of(image.pixels.begin(), image.pixels.end(), [](std::uint32_t pixel) {
     return std::max({pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255}) <= pixel >> 24;
   }));
