@@ -2,6 +2,15 @@
 
 #include <vulkan/vulkan_core.h>
 
+// Newer than the oldest headers that Ringside builds with. They are only forwarded, so pointers will do.
+#ifndef VK_EXT_shader_object
+using PFN_vkCreateShadersEXT = VkResult (*)(VkDevice, uint32_t, const void*, const VkAllocationCallbacks*,
+                                            void*);
+#endif
+#ifndef VK_KHR_present_wait2
+using PFN_vkWaitForPresent2KHR = VkResult (*)(VkDevice, VkSwapchainKHR, const void*);
+#endif
+
 // Every device function that Ringside calls or forwards. A layer must not call the loader's exports.
 // clang-format off
 #define RINGSIDE_DEVICE_CALLS(CALL) \
@@ -12,13 +21,14 @@
   CALL(CreateSwapchainKHR) CALL(DestroySwapchainKHR) CALL(GetSwapchainImagesKHR) \
   CALL(CreateSemaphore) CALL(DestroySemaphore) CALL(SignalSemaphore) CALL(SignalSemaphoreKHR) \
   CALL(ImportSemaphoreFdKHR) CALL(CreateFence) CALL(DestroyFence) CALL(ResetFences) CALL(GetFenceStatus) \
-  CALL(CreateQueryPool) CALL(DestroyQueryPool) CALL(ResetQueryPool) CALL(ResetQueryPoolEXT) \
+  CALL(CreateQueryPool) CALL(DestroyQueryPool) CALL(ResetQueryPoolEXT) \
   CALL(GetQueryPoolResults) CALL(GetCalibratedTimestampsEXT) \
   CALL(AllocateMemory) CALL(FreeMemory) CALL(MapMemory) \
   CALL(CreateBuffer) CALL(DestroyBuffer) CALL(GetBufferMemoryRequirements) CALL(BindBufferMemory) \
   CALL(CreateImage) CALL(DestroyImage) CALL(GetImageMemoryRequirements) CALL(BindImageMemory) \
   CALL(CreateImageView) CALL(DestroyImageView) CALL(CreateSampler) CALL(DestroySampler) \
   CALL(CreateRenderPass) CALL(DestroyRenderPass) CALL(CreateFramebuffer) CALL(DestroyFramebuffer) \
+  CALL(CreateShadersEXT) CALL(WaitForPresent2KHR) \
   CALL(CreateShaderModule) CALL(DestroyShaderModule) CALL(CreatePipelineLayout) CALL(DestroyPipelineLayout) \
   CALL(CreateGraphicsPipelines) CALL(CreateComputePipelines) CALL(CreateRayTracingPipelinesKHR) \
   CALL(DestroyPipeline) CALL(CreateDescriptorSetLayout) CALL(DestroyDescriptorSetLayout) \
