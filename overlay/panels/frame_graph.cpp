@@ -20,7 +20,7 @@ float ceiling_of(std::span<const Column> columns) {
   };
   const auto unusual = over(0) / 4;
   float ceiling = 1.25F;
-  while (ceiling < 5000 && over(0.8F * ceiling) > unusual) ceiling *= 2;
+  while (ceiling < 5000 && over(0.65F * ceiling) > unusual) ceiling *= 2;
   return ceiling;
 }
 

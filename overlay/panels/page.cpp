@@ -34,7 +34,10 @@ std::string three_digits(double value, std::string_view unit) {
 }  // namespace
 
 bool Page::make_room(int lines) {
-  if (y + static_cast<float>(lines) * line_height <= lowest) return true;
+  return y + static_cast<float>(lines) * line_height <= lowest || next_column();
+}
+
+bool Page::next_column() {
   if (spare_columns == 0) return false;
   --spare_columns;
   earlier_bottom = bottom();

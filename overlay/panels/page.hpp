@@ -36,6 +36,7 @@ struct Page {
   }
   // Moves to the next column if `lines` more do not fit in this one. False when the last column is full.
   bool make_room(int lines);
+  bool next_column();
 
   void rule();
   // Starts a section under a rule, and returns the top of its title's line.

@@ -35,7 +35,7 @@ void draw_panels(Canvas& canvas, const Rect& area, const Snapshot& snapshot, con
   Page right = left;
   draw_headline(left, snapshot);
   draw_frame_graph(left, snapshot, 60);
-  draw_hitches(left, snapshot, 1);
+
   draw_frame_split(left, snapshot);
   draw_queues(left, snapshot, true);
   draw_engines(left, snapshot);
@@ -43,13 +43,15 @@ void draw_panels(Canvas& canvas, const Rect& area, const Snapshot& snapshot, con
 
   right.x = left.right() + 3 * margin;
   right.width = area.right() - margin - right.x;
-  if (right.width < panel_width) return;
+  if (right.width < panel_width) return draw_hitches(left, snapshot, 1);
   draw_timeline(right, snapshot, snapshot.work, options);
-  const float columns = std::floor((right.width + 2 * margin) / (280 + 2 * margin));
+  const float columns = std::floor((right.width + 2 * margin) / (panel_width + 2 * margin));
   right.width = (right.width + 2 * margin) / columns - 2 * margin;
   right.spare_columns = static_cast<int>(columns) - 1;
   right.top = right.y += margin;
+  draw_hitches(right, snapshot, 3);
   draw_clients(right, snapshot, options);
+  if (right.y > right.top) right.next_column();
   draw_all_series(right, snapshot);
   draw_oa_counters(right, snapshot);
 }
@@ -81,9 +83,10 @@ void draw_overview(Canvas& canvas, const Rect& area, const Replay& replay, const
     if (mark.time < begin || mark.time > end) continue;
     const float x = x_of(mark.time);
     canvas.fill({x, area.y, 1, area.height + 4}, palette::label);
-    if (x < free_from) continue;
-    const std::size_t room = std::min<std::size_t>(cells_in(free_until - x - 6), 24);
-    free_from = canvas.write(x + 3, under, keep_start(mark.name, room), palette::label) + 6;
+    const float name_x = std::max(x + 3, free_from + 6);
+    if (name_x > x + 60) continue;
+    const std::size_t room = std::min<std::size_t>(cells_in(free_until - name_x - 6), 24);
+    free_from = canvas.write(name_x, under, keep_start(mark.name, room), palette::text);
   }
   canvas.fill({x_of(player.time()) - 1, area.y - 5, 2, area.height + 8}, palette::text);
 }
