@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <list>
-#include <map>
-#include <unordered_map>
 
 #include "capture/fields.hpp"
+#include "capture/record/declarations.hpp"
 #include "capture/record/recent_batches.hpp"
 #include "capture/record/write_job.hpp"
 #include "capture/writer.hpp"
@@ -24,52 +23,6 @@ constexpr Nanos patience_at_exit = second;
 constexpr Nanos patience_when_saving = 10 * second;
 constexpr std::size_t most_open_files = 8;
 constexpr int most_stuck_files = 2;
-
-// The queues and the latest reading of each series, which a file needs though they came before its start.
-class Declarations {
- public:
-  void add(const Batch& batch) {
-    for (const QueueInfo& queue : batch.queues) queues_[queue.id] = queue;
-    for (const Reading& reading : batch.readings) {
-      if (!reading.series) continue;
-      if (const auto found = places_.find(reading.series.get()); found != places_.end()) {
-        readings_[found->second] = {reading, batch.time};
-      } else if (readings_.size() < most_series) {
-        places_.emplace(reading.series.get(), readings_.size());
-        readings_.push_back({reading, batch.time});
-      }
-    }
-  }
-
-  Batch queues(Nanos time) const {
-    Batch batch{.time = time};
-    for (const auto& [id, queue] : queues_) batch.queues.push_back(queue);
-    return batch;
-  }
-
-  // For a file that begins at `time`, and has every batch from `first_batch` on anyway.
-  Batch opening(Nanos time, Nanos first_batch = INT64_MAX) const {
-    Batch batch = queues(time);
-    for (const Latest& latest : readings_) {
-      if (latest.batch_time < first_batch) batch.readings.push_back(latest.reading);
-    }
-    std::stable_sort(batch.readings.begin(), batch.readings.end(),
-                     [](const Reading& left, const Reading& right) { return left.time < right.time; });
-    return batch;
-  }
-
- private:
-  static constexpr std::size_t most_series = 1024;
-
-  struct Latest {
-    Reading reading;
-    Nanos batch_time = 0;
-  };
-
-  std::map<std::uint32_t, QueueInfo> queues_;
-  std::vector<Latest> readings_;
-  std::unordered_map<const Series*, std::size_t> places_;
-};
 
 // One capture or save, from the request until its thread has gone.
 struct Output {

@@ -53,6 +53,7 @@ void add_queue_plots(std::vector<Plot>& all, const Summary& summary, const Plots
 void add_sensor_plots(std::vector<Plot>& all, const Summary& summary, const Plots& plots) {
   std::map<std::tuple<std::string, Scope, std::string>, std::size_t> places;
   for (const Plots::Sensor& sensor : plots.sensors) {
+    if (sensor.values.points().size() < 2) continue;
     const Series& series = *sensor.series;
     const auto [place, is_new] = places.try_emplace({series.name, series.scope, series.unit}, all.size());
     if (is_new) {

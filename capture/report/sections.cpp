@@ -79,7 +79,7 @@ std::string title(const Summary& summary) {
 
 std::string byline(const Summary& summary) {
   const Subject& subject = summary.file.subject;
-  const std::string length = known(summary.begin) ? figure(summary.duration_seconds(), 1, "s") : "";
+  const std::string length = summary.duration_seconds() ? figure(summary.duration_seconds(), 1, "s") : "";
   return joined({subject.gpu_name, subject.driver, subject.engine, summary.file.recorded, length}, " · ");
 }
 

@@ -52,7 +52,7 @@ SeriesGroup group_of(const Series& series) {
 }
 
 std::optional<double> Summary::duration_seconds() const {
-  return known(begin) ? std::optional(to_seconds(end - begin)) : std::nullopt;
+  return begin < end ? std::optional(to_seconds(end - begin)) : std::nullopt;
 }
 
 std::optional<double> Summary::joules_per_frame() const {
@@ -93,6 +93,7 @@ struct Summariser::State {
     }
     if (reading.value && std::isfinite(*reading.value)) {
       summary.series[place].values.add(*reading.value);
+      summary.series[place].reason.clear();
       courses[place].add(reading.time, *reading.value);
     } else {
       summary.series[place].reason = reading.reason;

@@ -17,7 +17,7 @@ SeriesGroup group_of(const Series& series);
 struct SeriesSummary {
   SeriesRef series;
   Statistics values;
-  std::string reason;  // why the latest absent reading was absent
+  std::string reason;  // why the latest reading has no value
 };
 
 // Everything that a report says about one file.

@@ -73,14 +73,32 @@ TEST_CASE("half a last line is a cut, and a bad line before it is named and left
 TEST_CASE("a capture that other tools have been through gives the same report") {
   const TempFolder folder;
   const std::string expected = query_report(sample_path(), ".");
-  for (const char* pipeline :
-       {"cat", "zstd -19", "jq -cS .", R"(sed 's/$/\r/')", "sed G", R"(printf '\xef\xbb\xbf'; cat)",
-        "head -c -1",
-        R"(jq -c '{later: [1]} + ., (select(.type == "frame") | {type: "from_a_later_release"})')"}) {
+  for (const char* pipeline : {"cat", "zstd -19", "jq -cS .", R"(sed 's/$/\r/')", "sed G",
+                               R"(printf '\xef\xbb\xbf'; cat)", "head -c -1", "jq -c '{later: [1]} + .'"}) {
     CAPTURE(pipeline);
     CHECK(query_report(changed_sample(folder, pipeline), ".") == expected);
   }
   CHECK(shell(R"(cat "$1" | "$RINGSIDE_PROGRAM" report - --json | jq -cj .)", {sample_path()}) == expected);
+}
+
+TEST_CASE("lines from a later release are left out, with a note") {
+  const TempFolder folder;
+  const Contents contents = read_all(changed_sample(folder, R"(sed '2i {"type":"ray"}')"));
+  CHECK(contents.all(&Batch::frames).size() == 4);
+  CHECK(contains(contents.info.notes.back(), "such as \"ray\""));
+}
+
+TEST_CASE("a consumer is told the GPU's id, though it became known after the header") {
+  const TempFolder folder;
+  CaptureWriter writer(folder / "late", {.game = "game"}, 0);
+  writer.add({.time = 1});
+  writer.update({.game = "game", .gpu_id = "0000:03:00.0"});
+  writer.add({.time = 2});
+  writer.finish();
+  std::string told;
+  read_capture(writer.path(), {.begin = [&](const Subject& subject) { told += subject.gpu_id; },
+                               .add = [&](const Batch& batch) { told += " " + std::to_string(batch.time); }});
+  CHECK(told == "0000:03:00.0 1 2");
 }
 
 TEST_CASE("what cannot be read is refused with its cause") {

@@ -93,7 +93,9 @@ TEST_CASE("a capture that begins late has the queues and sensors from before") {
   session.play(5 * second);
   const Contents contents = read_all(session.record("").path);
   CHECK(contents.all(&Batch::queues).at(1).name == "compute");
-  CHECK(contents.all(&Batch::readings).at(0).value == 8e9);
+  const std::vector<Reading>& carried = contents.batches.at(0).readings;
+  CHECK(carried.size() == 15);
+  for (const Reading& reading : carried) CHECK(reading.value.has_value() == (*reading.series != *size));
 }
 
 TEST_CASE("no earlier file is overwritten") {

@@ -273,6 +273,7 @@
   }
 
   data.plots.forEach(addPlot);
+  if (data.plots.length === 0) document.querySelector('nav').style.display = 'none';
   const actions = {
     'zoom-in': () => zoom(0.5), 'zoom-out': () => zoom(2), 'earlier': () => pan(-0.5), 'later': () => pan(0.5),
     'whole': () => show(whole.from, whole.to), 'worst': () => showAround(data.worst.time, data.worst.ms),
