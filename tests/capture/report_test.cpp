@@ -24,7 +24,8 @@ std::string write_game(const TempFolder& folder, const std::string& name) {
   BusyGame game({.fps = 1000, .submits = 1, .worst_at = 61 * second, .worst_wait = 249 * millisecond});
   CaptureWriter writer(folder / "game", {.game = name, .gpu_name = name}, BusyGame::start);
   const SeriesRef series = make_series({name, name, name, name}, Scope::gpu, name, "", name);
-  writer.add({.readings = {{series, BusyGame::start, 1.0}}, .marks = {{BusyGame::start + second, name}}});
+  writer.add({.readings = {{series, BusyGame::start, 1.0}, {series, BusyGame::start + millisecond, 2.0}},
+              .marks = {{BusyGame::start + second, name}}});
   writer.note(name);
   while (game.elapsed() < 100 * second) writer.add(*game.next());
   writer.finish();
