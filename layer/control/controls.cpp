@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "layer/control/server.hpp"
+#include "layer/control/socket.hpp"
 #include "layer/control/wayland_keys.hpp"
 #include "layer/control/x11_keys.hpp"
 #include "sampler/base/thread.hpp"
@@ -40,7 +41,7 @@ struct Controls::State {
   ~State() { gate->shut(); }
 
   void serve(Doorbell& doorbell) {
-    control::Server server([this](const Request& request) { return gate->pass(request); });
+    control::Server server(socket_prefix, [this](const Request& request) { return gate->pass(request); });
     while (doorbell.wait(0)) {
       for (const auto action : wayland.take_actions()) gate->pass({action});
       server.serve(doorbell.descriptor());
@@ -61,6 +62,7 @@ struct Controls::State {
   }
 
   const pid_t process = getpid();
+  const std::string socket_prefix = control::name_prefix();  // here, where no setenv of the game's races it
   const Hotkeys hotkeys;
   const std::shared_ptr<Gate> gate;
   control::WaylandKeys wayland{hotkeys};
@@ -92,6 +94,7 @@ void Controls::watch(std::uint64_t surface, const GameWindow& window) {
 
 void Controls::forget(std::uint64_t surface) {
   state_->wayland.forget(surface);
+  state_->worker.ring();
   state_->set_x11_window(surface, std::nullopt);
 }
 

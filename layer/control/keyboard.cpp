@@ -31,8 +31,8 @@ std::uint8_t modifier_of(std::uint32_t keysym) {
 }
 
 // The keys that carry the symbol in the first layout that has it. With none, its place on a US keyboard.
-std::bitset<keycodes> keys_with(std::uint32_t keysym, const Keymap& keymap) {
-  std::bitset<keycodes> keys;
+KeySet keys_with(std::uint32_t keysym, const Keymap& keymap) {
+  KeySet keys;
   for (std::size_t column = 0; column < keymap[0].size() && keys.none(); ++column) {
     for (std::size_t code = 0; code < keycodes; ++code) keys[code] = keymap[code][column] == keysym;
   }

@@ -15,6 +15,8 @@ namespace ringside::control {
 // X11 and XKB number a key 8 higher than Linux and Wayland do.
 inline constexpr std::uint32_t keycode_offset = 8, keycodes = 256;
 
+using KeySet = std::bitset<keycodes>;
+
 // For each X11 keycode, its symbols: plain and shifted in the first layout, then in the second.
 using Keymap = std::array<std::array<std::uint32_t, 4>, keycodes>;
 
@@ -24,23 +26,24 @@ class Keyboard {
   explicit Keyboard(const Hotkeys& hotkeys);
 
   void set_keymap(const Keymap& keymap);
+  bool is_modifier(std::uint32_t keycode) const { return modifier_of_.at(keycode) != 0; }
 
   // Nothing for a key that was already down.
   std::optional<Request::Action> press(std::uint32_t keycode);
   void release(std::uint32_t keycode);
   void release_all() { down_.reset(); }
+  void correct(const KeySet& which, const KeySet& down) { down_ = (down_ & ~which) | (down & which); }
 
  private:
-  using Keys = std::bitset<keycodes>;
   struct Binding {
     Hotkey hotkey;
     Request::Action action;
-    Keys keys;
+    KeySet keys;
   };
 
   std::vector<Binding> bindings_;
   std::array<std::uint8_t, keycodes> modifier_of_{};
-  Keys down_;
+  KeySet down_;
 };
 
 void warn_of_no_hotkeys(const std::exception& cause);

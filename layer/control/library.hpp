@@ -28,7 +28,9 @@ class Library {
 };
 
 // In a class derived from Library, declares `member` as a pointer to the library's <prefix><member>.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define RINGSIDE_IMPORT(prefix, member) \
   decltype(&::prefix##member) member = reinterpret_cast<decltype(member)>(find(#prefix #member))
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace ringside::control

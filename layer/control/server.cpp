@@ -18,12 +18,11 @@ constexpr std::size_t most_clients = 16;
 
 }  // namespace
 
-Server::Server(RequestHandler handler) : handler_(std::move(handler)) {
+Server::Server(const std::string& name_prefix, RequestHandler handler) : handler_(std::move(handler)) {
   const int listener = sockets_.emplace_back(new_socket()).descriptor.get();
   // Games in different containers can have the same PID.
-  const Address address(text("{}{}-{:x}", name_prefix(), getpid(), now()));
-  if (listener < 0 || bind(listener, address.get(), address.size) != 0 ||
-      listen(listener, most_clients) != 0) {
+  const Address address(text("{}{}-{:x}", name_prefix, getpid(), now()));
+  if (listener < 0 || bind(listener, address.get(), address.size) != 0 || listen(listener, SOMAXCONN) != 0) {
     log::warn(text("`ringside ctl` cannot reach this game: {}", std::generic_category().message(errno)));
     sockets_.clear();
   }

@@ -11,7 +11,7 @@ namespace ringside::control {
 // A game's end of the control socket. It never waits for a client.
 class Server {
  public:
-  explicit Server(RequestHandler handler);
+  Server(const std::string& name_prefix, RequestHandler handler);
 
   // Sleeps until a client needs something, and serves it, or until `wake_up` is readable.
   void serve(int wake_up);

@@ -64,6 +64,7 @@ struct X11Connection::Xcb : Library {
   RINGSIDE_IMPORT(xcb_, get_setup);
   RINGSIDE_IMPORT(xcb_, intern_atom);
   RINGSIDE_IMPORT(xcb_, poll_for_event);
+  RINGSIDE_IMPORT(xcb_, query_keymap);
   RINGSIDE_IMPORT(xcb_, query_pointer);
   RINGSIDE_IMPORT(xcb_, query_tree);
   RINGSIDE_IMPORT(xcb_, send_request);
@@ -127,6 +128,14 @@ Keymap X11Connection::keymap() {
     std::copy_n(symbols + row * width, std::min(width, columns.size()), columns.begin());
   }
   return keymap;
+}
+
+KeySet X11Connection::keys_down() {
+  const auto reply = xcb_->reply_to<xcb_query_keymap_reply_t>(xcb_->query_keymap(xcb_->connection).sequence);
+  KeySet down;
+  for (std::size_t code = 0; reply && code < keycodes; ++code)
+    down[code] = (reply->keys[code / 8] >> code % 8 & 1) != 0;
+  return down;
 }
 
 // With no window manager, keys go to the window under the pointer.

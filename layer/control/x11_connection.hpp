@@ -27,6 +27,7 @@ class X11Connection {
   std::optional<Event> next_event();  // does not wait
 
   Keymap keymap();
+  KeySet keys_down();
 
   // Whether keys go to one of the game's windows. Windows may have been destroyed, and 0 is an unknown one.
   bool has_focus(const std::vector<std::uint32_t>& windows);

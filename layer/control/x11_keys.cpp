@@ -67,13 +67,35 @@ struct X11Keys::Listener {
     }
   }
 
+  // XWayland sends no raw event for a key that moves while a Wayland window has the focus, so the server is
+  // asked which keys are down. By then a tap may be over: for keys that have events, the events count.
+  bool handle_batch(X11Connection& server) {
+    const auto first = server.next_event();
+    if (!first) return false;
+    std::vector<X11Connection::Event> events{*first};
+    if (first->kind == X11Connection::Event::Kind::press) {
+      const KeySet down = server.keys_down();
+      while (const auto event = server.next_event()) events.push_back(*event);
+      KeySet moved;
+      for (const auto& [kind, keycode] : events) {
+        if (keycode >= keycodes || moved[keycode]) continue;
+        moved.set(keycode);
+        if (kind == X11Connection::Event::Kind::press && keyboard.is_modifier(keycode))
+          keyboard.release(keycode);
+      }
+      keyboard.correct(~moved, down);
+    }
+    for (const auto& event : events) handle(event, server);
+    return true;
+  }
+
   void listen() {
     X11Connection server;
     const ParentOnly parent_only(server.descriptor());
     server.select_raw_keys();
     log::debug("listening for hotkeys on X11");
     while (doorbell.wait(0)) {
-      while (const auto event = server.next_event()) handle(*event, server);
+      if (handle_batch(server)) continue;
       pollfd watched[] = {{server.descriptor(), POLLIN, 0}, {doorbell.descriptor(), POLLIN, 0}};
       poll(watched, std::size(watched), -1);
     }

@@ -82,15 +82,15 @@ TEST_CASE("ctl: it acts only where the choice of game is clear") {
   Game first("First.exe"), helper("helper", 0);
   CHECK(ctl({"hide"}, 2).exit_code == 0);
   CHECK(first.take_requests().size() == 1);
-  Game second("second");
+  Game other("second");
   CHECK(contains(ctl({"hide"}, 3).err, "--game"));
   CHECK(contains(ctl({"hide", "--game", "third"}, 3).err, "First.exe"));
   CHECK(ctl({"--game", "first", "show"}, 3).exit_code == 0);
   CHECK(first.take_requests().size() == 1);
-  CHECK(second.take_requests().empty());
+  CHECK(other.take_requests().empty());
   CHECK(helper.take_requests().empty());
   CHECK(ctl({"hide", "--all"}, 3).exit_code == 0);
-  for (Game* game : {&first, &second, &helper}) CHECK(game->take_requests().size() == 1);
+  for (Game* game : {&first, &other, &helper}) CHECK(game->take_requests().size() == 1);
 }
 
 TEST_CASE("ctl: bad arguments reach no game") {

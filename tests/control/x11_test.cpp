@@ -9,6 +9,8 @@
 #include "tests/control/listener.hpp"
 #include "tests/support/display.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/skip.hpp"
+#include "tests/support/weston.hpp"
 
 using namespace ringside;
 using namespace ringside::test;
@@ -39,6 +41,13 @@ struct Desktop {
   void focus(xcb_window_t target) const {
     xcb_set_input_focus(connection, XCB_INPUT_FOCUS_NONE, target, XCB_CURRENT_TIME);
     sync();
+  }
+
+  xcb_window_t window_at_centre() const {
+    auto* pointer = xcb_query_pointer_reply(connection, xcb_query_pointer(connection, root), nullptr);
+    const xcb_window_t child = pointer->child;
+    std::free(pointer);
+    return child;
   }
 
   void set_pid(xcb_window_t target, std::uint32_t pid) const {
@@ -218,4 +227,42 @@ TEST_CASE("X11: our threads sleep while no key moves") {
     sleep_for(1100 * millisecond);
     return wake_ups() == before;
   }));
+}
+
+TEST_CASE("XWayland: keys that were released while a Wayland window had the focus are not still down") {
+  if (lacks_program("weston") || lacks_program("Xwayland")) return;
+  Desktop outer;
+  const Weston weston(outer.display, true);
+  const std::string display = weston.x11_display();
+  xcb_connection_t* game = xcb_connect(display.c_str(), nullptr);
+  const xcb_window_t root = xcb_setup_roots_iterator(xcb_get_setup(game)).data->root,
+                     window = xcb_generate_id(game);
+  xcb_create_window(game, 0, window, root, 0, 0, 50, 50, 0, XCB_WINDOW_CLASS_INPUT_OUTPUT, 0, 0, nullptr);
+  xcb_map_window(game, window);
+  xcb_flush(game);
+  setenv("DISPLAY", display.c_str(), 1);
+  Listener listener;
+  listener.controls->watch(1, {window});
+  xcb_window_t westons = XCB_NONE;
+  REQUIRE(eventually([&] { return (westons = outer.window_at_centre()) != XCB_NONE; }));
+  outer.focus(westons);
+  outer.await(listener);
+
+  const auto await_shift = [game](bool down) {
+    REQUIRE(eventually([=] {
+      auto* state = xcb_query_keymap_reply(game, xcb_query_keymap(game), nullptr);
+      const bool is_down = (state->keys[(KEY_LEFTSHIFT + 8) / 8] >> (KEY_LEFTSHIFT + 8) % 8 & 1) != 0;
+      std::free(state);
+      return is_down == down;
+    }));
+  };
+  for (const int key : {KEY_LEFTCTRL, KEY_LEFTSHIFT}) outer.key(key, true);
+  await_shift(true);
+  outer.focus(outer.window);
+  await_shift(false);
+  for (const int key : {KEY_LEFTCTRL, KEY_LEFTSHIFT}) outer.key(key, false);
+  outer.focus(westons);
+  tap(outer, {KEY_O});
+  CHECK(outer.heard_by(listener).empty());
+  xcb_disconnect(game);
 }
