@@ -9,12 +9,13 @@
 using namespace ringside;
 using namespace ringside::test;
 
-namespace {
-
+// Initialises any member, so that a struct's members can be counted.
 struct Anything {
   template <typename Value>
   operator Value() const;
 };
+
+namespace {
 
 template <typename Record, typename... Members>
 constexpr std::size_t count_members() {

@@ -112,6 +112,7 @@ TEST_CASE("no earlier file is overwritten") {
   std::vector<NewFile> files(8);
   {
     std::vector<std::jthread> rivals;
+    rivals.reserve(files.size());
     for (NewFile& file : files)
       rivals.emplace_back([&] { file = create_file(session.folder / "shared.zst"); });
   }
