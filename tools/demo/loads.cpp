@@ -8,16 +8,9 @@ namespace ringside::tools {
 namespace {
 
 constexpr VkExtent2D scratch_size{256, 256};
-constexpr Nanos load_time = 30 * millisecond, hitch_time = 90 * millisecond, hitch_period = 3 * second;
+constexpr Nanos load_time = 50 * millisecond, hitch_time = 90 * millisecond, hitch_period = 3 * second;
 constexpr int backlog_batches = 6, held_batches = 3;
 constexpr std::uint32_t most_layers = 1 << 18;
-
-Nanos thread_time() { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
-
-void think(Nanos time) {
-  for (const Nanos end = thread_time() + time; thread_time() < end;) {
-  }
-}
 
 }  // namespace
 
@@ -94,7 +87,7 @@ void Loads::apply(Load load) {
       calibrate();
       return vk::submit(presenter_.queue(), {.commands = {long_batch_}});
     case Load::cpu:
-      return think(load_time);
+      return thinker_.next_frame(load_time);
     case Load::semaphore:
       return hold_behind_semaphore();
     case Load::backlog:

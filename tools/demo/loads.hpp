@@ -4,6 +4,7 @@
 
 #include "sampler/base/clock.hpp"
 #include "tools/demo/scene.hpp"
+#include "tools/demo/thinker.hpp"
 
 namespace ringside::tools {
 
@@ -15,8 +16,8 @@ struct LoadText {
 inline constexpr std::array<LoadText, 6> load_texts{{
     {"normal", "Only the scene. A real GPU waits for the display; a software driver is its own bottleneck."},
     {"gpu", "One long batch each frame: busy nears 100%, and blue fills the graph."},
-    {"cpu", "The game thinks for 30 ms each frame: the GPU idles, and grey opens up above the blue."},
-    {"semaphore", "Three batches wait 30 ms for a semaphore: queued rises while the GPU has nothing to run."},
+    {"cpu", "A game thread thinks for 50 ms each frame: the GPU idles, and grey opens up above the blue."},
+    {"semaphore", "Three batches wait 50 ms for a semaphore: queued rises while the GPU has nothing to run."},
     {"backlog",
      "Six batches at once: runnable rises, since they are ready and the GPU is not. That is input lag."},
     {"hitch",
@@ -48,6 +49,7 @@ class Loads {
   std::uint64_t gate_value_ = 0;
   VkCommandBuffer tiny_batch_ = VK_NULL_HANDLE, short_batch_ = VK_NULL_HANDLE, long_batch_ = VK_NULL_HANDLE;
   Nanos next_hitch_ = unknown_time;
+  Thinker thinker_;
 };
 
 }  // namespace ringside::tools
