@@ -262,7 +262,12 @@ TEST_CASE("XWayland: keys that were released while a Wayland window had the focu
   await_shift(false);
   for (const int key : {KEY_LEFTCTRL, KEY_LEFTSHIFT}) outer.key(key, false);
   outer.focus(westons);
-  tap(outer, {KEY_O});
-  CHECK(outer.heard_by(listener).empty());
+  sleep_for(100 * millisecond);  // Weston gives the X11 focus back in its own time
+  eventually([&] {
+    tap(outer, {KEY_O});
+    hotkey(outer, KEY_J);
+    return listener.heard(Action::toggle_freeze);
+  });
+  CHECK(listener.until_freeze().empty());
   xcb_disconnect(game);
 }
