@@ -258,12 +258,13 @@ TEST_CASE("XWayland: keys that were released while a Wayland window had the focu
   };
   for (const int key : {KEY_LEFTCTRL, KEY_LEFTSHIFT}) outer.key(key, true);
   await_shift(true);
-  outer.focus(outer.window);
-  await_shift(false);
-  for (const int key : {KEY_LEFTCTRL, KEY_LEFTSHIFT}) outer.key(key, false);
-  outer.focus(westons);
-  sleep_for(100 * millisecond);  // Weston gives the X11 focus back in its own time
+  {
+    const Process wayland_window({"weston-flower"}, weston.environment());
+    await_shift(false);
+    for (const int key : {KEY_LEFTCTRL, KEY_LEFTSHIFT}) outer.key(key, false);
+  }
   eventually([&] {
+    sleep_for(100 * millisecond);  // Weston gives the focus back in its own time
     tap(outer, {KEY_O});
     hotkey(outer, KEY_J);
     return listener.heard(Action::toggle_freeze);
