@@ -28,6 +28,7 @@ install(DIRECTORY ${RINGSIDE_TREE}/lib/ringside DESTINATION lib USE_SOURCE_PERMI
 install(DIRECTORY ${share}/ DESTINATION share)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/ringside REGEX "/(commands|metrics|settings)\\.md$" EXCLUDE)
 install(DIRECTORY systemd/ DESTINATION lib/systemd/system OPTIONAL FILES_MATCHING REGEX "\\.(service|socket)$")
+install(FILES systemd/ringside.sysusers DESTINATION lib/sysusers.d RENAME ringside.conf OPTIONAL)
 
 install(PROGRAMS uninstall DESTINATION lib/ringside COMPONENT unpackaged)
 
@@ -48,6 +49,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libxcb1, libxkbcommon0")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS intel-gpu-tools)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/debian/postinst ${CMAKE_CURRENT_SOURCE_DIR}/debian/prerm)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/Components.cmake)
 set(CPACK_RINGSIDE_BUILD ${PROJECT_BINARY_DIR})

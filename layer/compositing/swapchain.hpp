@@ -47,6 +47,7 @@ struct Swapchain {
   std::atomic<std::uint64_t> presented;  // a bit for each image that is known to have memory
   std::atomic<bool> given_up{false};
   bool shows_hud = false;  // in its last present
+  std::uint64_t surface = 0;
 
   vk::Target target;
   vk::Objects objects;

@@ -12,7 +12,6 @@ namespace ringside {
 struct GameWindow {
   std::uint32_t x11_window = 0;
   void* wayland_display = nullptr;
-  void* wayland_surface = nullptr;
 };
 
 // Listens for hotkeys and for `ringside ctl`, on threads of its own. The handler is never called from two at

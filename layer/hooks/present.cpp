@@ -44,6 +44,14 @@ bool hud_damages(const Device& device, const VkPresentInfoKHR& info, bool painte
   return damages;
 }
 
+void pick_up_hotkeys(const Device& device, const VkPresentInfoKHR& info) {
+  std::optional<Controls>& controls = device.session->controls;
+  for (const VkSwapchainKHR handle : std::span(info.pSwapchains, info.swapchainCount)) {
+    const Swapchain* swapchain = device.compositor->find(handle);
+    if (swapchain != nullptr && controls) controls->presenting(swapchain->surface);
+  }
+}
+
 // After every other result, the present's waits have been enqueued.
 bool waited_for_nothing(VkResult result) {
   return result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -61,6 +69,7 @@ VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInfoKHR* i
   const VkSemaphore painted =
       claim ? paint_hud(channel, *device.compositor, *queue, *info, entered) : VK_NULL_HANDLE;
   if (begins_frame(channel, *info, entered)) mark_frame(channel, entered, measuring);
+  pick_up_hotkeys(device, *info);
 
   VkPresentInfoKHR edited = *info;
   ChainEditor editor(edited.pNext);

@@ -18,7 +18,7 @@ struct SurfaceInfo {
 template <typename Window>
 GameWindow window_of(const SurfaceInfo<Window>& info) {
   if constexpr (std::is_pointer_v<Window>) {
-    return {.wayland_display = info.display, .wayland_surface = info.window};
+    return {.wayland_display = info.display};
   } else {
     return {.x11_window = static_cast<std::uint32_t>(info.window)};
   }

@@ -50,6 +50,7 @@ void follow(Device& device, VkSwapchainKHR handle, const VkSwapchainCreateInfoKH
     throw std::runtime_error("a window has too many images for the HUD");
   device.compositor->add(handle, std::move(target),
                          (info.flags & VK_SWAPCHAIN_CREATE_DEFERRED_MEMORY_ALLOCATION_BIT_EXT) != 0);
+  device.compositor->find(handle)->surface = bits_of(info.surface);
   device.session->hud.add(device.compositor);
 }
 

@@ -15,6 +15,7 @@ for folder in /usr /var /etc; do
   mkdir -p "$scratch$folder"/{changes,work}
   mount -t overlay overlay -o "lowerdir=$folder,upperdir=$scratch$folder/changes,workdir=$scratch$folder/work" $folder
 done
+mount -t tmpfs run /run # hides systemd from the package's scripts
 
 dpkg --install --no-triggers "$package"
 "$@"
