@@ -51,6 +51,12 @@ std::vector<Engine> engines_of(const Snapshot& snapshot, Scope scope) {
     }
     (*engine).*field->second = reading.value;
   }
+  // Drivers' totals repeat the busiest engine, so one is shown only for want of engines.
+  const auto has_busy = [](const Engine& engine) { return engine.busy_percent.has_value(); };
+  if (!engines.empty() && engines.front().name == whole_device &&
+      std::any_of(engines.begin() + 1, engines.end(), has_busy)) {
+    engines.erase(engines.begin());
+  }
   return engines;
 }
 

@@ -76,8 +76,8 @@ TEST_CASE_FIXTURE(Hud, "the default preset shows the frame rate, verdict, queues
   snapshot.queues = {{{0, "graphics"}, 91, 0.42, 1.1, 0.91, 1}};
   for (const char* words :
        {"143 fps", "7.0 ms", "118 1% low", "GPU-bound", "THIS GAME busy queued runnable running\n",
-        "graphics 91% 0.42 1.10 0.91\n", "WHOLE GPU\ntotal 97% render 96% compute 18%\nvideo 7% copy 1%\n",
-        "GPU 2410 MHz 212 W 67 ~C 9.1 / 16 GiB\n"}) {
+        "graphics 91% 0.42 1.10 0.91\n", "WHOLE GPU\nrender 96% compute 18% video 7%\ncopy 1%\n",
+        "GPU SENSORS\n2410 MHz 212 W 67 ~C 9.1 / 16 GiB\n"}) {
     CHECK_MESSAGE(shows(words), words);
   }
   for (const char* words : {"sampled", "dropped", "REC", "hitch", "ONLY", "OA"})
@@ -88,7 +88,7 @@ TEST_CASE_FIXTURE(Hud, "engines show their depths, sums, stalls and counters whe
   add_everything();
   for (const char* words :
        {"render 96% 0.40 12.4 0.97\nwait - sema 3%\n", "compute 18% both 0.50 -\n",
-        "video 7% all three 0.25\n", "Throttled: thermal", "OA RenderBasic\nEU Active 61%"}) {
+        "video 7% all three 0.25\n", "throttled: thermal", "OA RenderBasic\nEU Active 61%"}) {
     CHECK_MESSAGE(shows(words), words);
   }
 }
@@ -122,6 +122,16 @@ TEST_CASE_FIXTURE(Hud, "one game's engines are never called the whole GPU, and a
   CHECK(shows("THIS GAME ONLY\nrender 40%\n"));
   CHECK(!shows("WHOLE GPU"));
   CHECK(details("CLIENTS, THIS GAME ONLY"));
+}
+
+TEST_CASE_FIXTURE(Hud, "the main sensors are shown, and the total where no engine is known") {
+  const auto reading = [](const Metric& metric, const char* instance, double value) {
+    return Reading{make_series(metric, Scope::gpu, "hwmon", test::ScriptedGame::gpu, instance), 0, value};
+  };
+  snapshot.readings = {reading(metrics::gpu_temperature, "junction", 95),
+                       reading(metrics::gpu_temperature, "", 60),
+                       reading(metrics::gpu_temperature, "memory", 80), reading(metrics::gpu_busy, "", 33)};
+  CHECK(shows("WHOLE GPU\ntotal 33%\nGPU SENSORS\n60 ~C\n"));
 }
 
 TEST_CASE_FIXTURE(Hud, "the clients panel follows its view options") {
