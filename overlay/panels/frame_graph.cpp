@@ -1,6 +1,7 @@
 #include "overlay/panels/frame_graph.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -13,14 +14,27 @@ using Column = FrameGraph::Column;
 
 // The top of the graph follows the usual frames in coarse steps, so that it seldom moves and one long frame
 // does not flatten the others: that frame reaches the top, and its time is written beside it.
-float ceiling_of(std::span<const Column> columns) {
-  const auto over = [&](float ms) {
-    return std::count_if(columns.begin(), columns.end(),
-                         [ms](Column column) { return column.frame_ms > ms; });
-  };
-  const auto unusual = over(0) / 4;
-  float ceiling = 1.25F;
-  while (ceiling < 5000 && over(0.65F * ceiling) > unusual) ceiling *= 2;
+float ceiling_of(const Graph& graph) {
+  constexpr float lowest = 1.25F, usual_share = 0.65F;
+  std::array<float, 13> weight_by_step{};
+  float total = 0;
+  const auto column_ms = static_cast<float>(graph.column_time / millisecond);
+  for (const Column& column : graph.columns) {
+    if (column.frame_ms <= 0) continue;
+    std::size_t step = 0;
+    for (float fits = lowest * usual_share; column.frame_ms > fits && step + 1 < weight_by_step.size();
+         fits *= 2)
+      ++step;
+    const float weight = std::min(column_ms / column.frame_ms, 1.F);  // a frame counts once, however wide
+    weight_by_step[step] += weight;
+    total += weight;
+  }
+  float ceiling = lowest, above = total;
+  for (const float weight : weight_by_step) {
+    above -= weight;
+    if (above <= total / 4) break;
+    ceiling *= 2;
+  }
   return ceiling;
 }
 
@@ -106,7 +120,7 @@ std::vector<float> mark_hitches(const Graph& graph, const Rect& area, std::vecto
 }  // namespace
 
 void draw_graph(Canvas& canvas, const Rect& area, const Graph& graph) {
-  const float ceiling = ceiling_of(graph.columns);
+  const float ceiling = ceiling_of(graph);
   const float full = std::floor(area.height * canvas.scale()), edge = std::round(canvas.scale());
   const auto level = [&](float ms) {
     return ms > 0 ? static_cast<float>(static_cast<int>(std::clamp(ms / ceiling * full, edge, full))) : 0;

@@ -151,6 +151,12 @@ TEST_CASE_FIXTURE(Hud, "a hitch is marked in the graph and named, for a while") 
   CHECK(!shows("hitch"));
 }
 
+TEST_CASE_FIXTURE(Hud, "a long frame is labelled and does not change the graph's scale") {
+  game.stutter(3 * second);
+  play(4 * second);
+  CHECK(shows("\n20 ms 3000 ms\n"));
+}
+
 TEST_CASE_FIXTURE(Hud, "a hung game gets no verdict") {
   snapshot = builder.build(game.time() + 4 * second, false);
   snapshot.verdict.bound_by = Cause::gpu;

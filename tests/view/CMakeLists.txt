@@ -1,2 +1,2 @@
 ringside_suite(view ringside_tools dep::stb)
-add_dependencies(test_view ringside)
+add_dependencies(test_view ringside ringside_layer)

@@ -66,6 +66,9 @@ TEST_CASE_FIXTURE(Recording, "the player jumps from hitch to hitch, and a long s
   CHECK(replay.at(player.time()).hitches.size() == 1);
   CHECK(jump(true) == 20 * second);
   CHECK(jump(true) == 20 * second);
+  const Nanos stall_end = player.time();
+  CHECK(replay.present_before(stall_end) == stall_end - 20 * second);
+  CHECK(replay.present_after(stall_end - 20 * second) == stall_end);
   CHECK(jump(false) == 60 * ms);
   CHECK(to_seconds(replay.at(replay.begin() + 30 * second).frames.stalled_for) ==
         doctest::Approx(18).epsilon(0.01));

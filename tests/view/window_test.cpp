@@ -10,7 +10,7 @@
 #include "tests/support/paths.hpp"
 #include "tests/support/skip.hpp"
 #include "tests/view/scripted_capture.hpp"
-#include "tools/view/replay.hpp"
+#include "tools/reading/read_file.hpp"
 
 using namespace ringside;
 using namespace ringside::test;
@@ -113,6 +113,29 @@ TEST_CASE_FIXTURE(Desktop, "the demo switches loads by key, survives resizing an
   const Picture picture(folder / "demo.png");
   CHECK(picture.width == 640);
   CHECK(picture.count(overlay::palette::background) > 640 * 20);  // the caption, in its true colour
+}
+
+TEST_CASE_FIXTURE(Desktop, "the demo runs under the layer, and its loads raise the depths that they teach") {
+  const auto depths_with = [&](const std::string& load) {
+    const std::string capture = folder / (load + ".jsonl.zst");
+    Process demo({ringside_program(), "demo", "--load", load, "--capture", capture}, environment);
+    focus();
+    CHECK(eventually([&] { return screen().count(overlay::palette::gpu_area) > 1000; }));  // the HUD's graph
+    xdotool({"key", "q"});
+    check_clean_exit(demo.wait());
+    std::array<Nanos, 2> waited{};
+    tools::read_file(capture, {.add = [&](const Batch& batch) {
+                       for (const QueueWindow& window : batch.windows) {
+                         waited = {waited[0] + std::max<Nanos>(window.queued, 0),
+                                   waited[1] + std::max<Nanos>(window.runnable, 0)};
+                       }
+                     }});
+    return waited;
+  };
+  if (lacks_program("xdotool") || lacks_program("import")) return;
+  const auto held = depths_with("semaphore"), lined_up = depths_with("backlog");
+  CHECK(held[0] > held[1]);
+  CHECK(lined_up[1] > lined_up[0]);
 }
 
 TEST_CASE("the demo refuses a time that is not above 0, and an unknown load") {

@@ -131,10 +131,29 @@ Replay::Replay(const std::string& path) {
                    [](const Hitch& left, const Hitch& right) { return end_of(left) < end_of(right); });
 }
 
+std::size_t Replay::segment_at(Nanos time) const {
+  return std::upper_bound(segment_ends_.begin(), segment_ends_.end() - 1, time) - segment_ends_.begin();
+}
+
+Nanos Replay::present_after(Nanos time) const {
+  for (std::size_t index = segment_at(time); index < segment_ends_.size(); ++index) {
+    const Segment segment = spool_.load(index);
+    for (const Frame& frame : segment.frames) {
+      if (frame.end > time) return frame.end;
+    }
+  }
+  return end();
+}
+
+Nanos Replay::present_before(Nanos time) const {
+  for (std::size_t count = segment_at(time + look_ahead) + 1; count > 0; --count) {
+    const std::vector<Frame> earlier = until(spool_.load(count - 1).frames, &Frame::end, time - 1);
+    if (!earlier.empty()) return earlier.back().end;
+  }
+  return begin_;
+}
+
 Snapshot Replay::at(Nanos time) {
-  const auto segment_at = [this](Nanos moment) -> std::size_t {
-    return std::upper_bound(segment_ends_.begin(), segment_ends_.end() - 1, moment) - segment_ends_.begin();
-  };
   const std::size_t here = segment_at(time), reach = most_loaded_segments / 3;
   const std::size_t first = std::max(segment_at(time - look_back), here - std::min(here, 2 * reach));
   const std::size_t last = std::min(segment_at(time + look_ahead), here + reach);

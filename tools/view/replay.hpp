@@ -19,6 +19,10 @@ class Replay {
   // What the HUD showed at `time`.
   Snapshot at(Nanos time);
 
+  // The end of the nearest frame, or of the recording if there is none.
+  Nanos present_after(Nanos time) const;
+  Nanos present_before(Nanos time) const;
+
   Nanos begin() const { return begin_; }
   Nanos end() const { return segment_ends_.back(); }
   const Subject& subject() const { return subject_; }
@@ -29,6 +33,8 @@ class Replay {
 
  private:
   class Loader;
+
+  std::size_t segment_at(Nanos time) const;
 
   Spool spool_;
   std::vector<Nanos> segment_ends_;

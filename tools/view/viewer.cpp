@@ -18,23 +18,6 @@ namespace {
 constexpr int first_width = 1280, first_height = 720;
 constexpr Nanos redraw_period = second / 60;
 
-void step_one_frame(Replay& replay, Player& player, bool forward) {
-  player.pause();
-  const Nanos time = player.time();
-  const auto latest_end = [&](Nanos until) {
-    const Snapshot snapshot = replay.at(until);
-    return snapshot.work.frames.empty() ? replay.begin() : snapshot.work.frames.back().end;
-  };
-  if (!forward) return player.seek(latest_end(time - 1));
-  // Looking ahead in growing steps keeps the next frame among the few that a snapshot holds.
-  for (Nanos ahead = 100 * microsecond; ahead / 8 < replay.end() - time; ahead *= 8) {
-    const Snapshot snapshot = replay.at(std::min(time + ahead, replay.end()));
-    for (const Frame& frame : snapshot.work.frames) {
-      if (frame.end > time) return player.seek(frame.end);
-    }
-  }
-}
-
 void press(int key, bool shift, Replay& replay, Player& player) {
   const Nanos stride = player.shown_span() / (shift ? 10 : 100);
   switch (key) {
@@ -48,7 +31,9 @@ void press(int key, bool shift, Replay& replay, Player& player) {
       return player.seek(key == GLFW_KEY_HOME ? replay.begin() : replay.end());
     case GLFW_KEY_COMMA:
     case GLFW_KEY_PERIOD:
-      return step_one_frame(replay, player, key == GLFW_KEY_PERIOD);
+      player.pause();
+      return player.seek(key == GLFW_KEY_PERIOD ? replay.present_after(player.time())
+                                                : replay.present_before(player.time()));
     case 'N':
     case 'P':
       return player.jump_to_hitch(replay.hitches(), key == 'N');
