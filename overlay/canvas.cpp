@@ -106,8 +106,7 @@ void Canvas::load_fonts() {
 }
 
 float Canvas::pixels(float points) const {
-  return static_cast<float>(
-      static_cast<int>(std::clamp(points * scale_, -largest_image, largest_image) + 0.5F));
+  return std::rint(std::clamp(points * scale_, -largest_image, largest_image));
 }
 
 void Canvas::begin(float scale, Colour background) {
