@@ -112,6 +112,7 @@ void draw_all_series(Page& page, const Snapshot& snapshot) {
         const std::string scope = series.scope == Scope::game  ? "THIS GAME"
                                   : series.scope == Scope::gpu ? "WHOLE GPU"
                                                                : "SYSTEM";
+        if (series.scope == Scope::game && series.device.empty()) return std::string("THIS GAME'S PROCESS");
         return series.device.empty() ? scope : scope + " · " + series.device;
       });
 }
