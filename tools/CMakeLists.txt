@@ -16,6 +16,7 @@ std::vector<Command> all_commands() { return {@calls@}; }
 add_library(ringside_tools STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
 target_link_libraries(ringside_tools PUBLIC ringside_analysis)
 target_link_libraries(ringside_tools PRIVATE dep::cli11)
+target_link_libraries(ringside_tools PRIVATE dep::ncurses dep::simdjson)
 target_link_libraries(ringside_tools PUBLIC ringside_control)
 
 target_link_libraries(ringside_tools PUBLIC ringside_vulkan dep::vulkan)

@@ -25,6 +25,7 @@ struct Audience {
   bool in_game = false;       // the sensors run inside the game's process
   std::int32_t game_pid = 0;  // it and its descendants are the game; 0 for none
   SensorOptions options;
+  bool physical_engines = false;  // each member of a class, where a source can tell them apart
 
   // Reads that hold a driver's lock for long are made for a game only when the player asks.
   bool allows_slow_sensors() const { return game_pid == 0 || options.slow_sensors; }

@@ -12,23 +12,6 @@ namespace {
 // Far more than any driver has. It keeps the searches below short whatever the input.
 constexpr std::size_t most_entries = 64;
 
-std::string_view common_engine_name(std::string_view name) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 9> names{
-      {{"gfx", "render"},
-       {"rcs", "render"},
-       {"dma", "copy"},
-       {"bcs", "copy"},
-       {"dec", "video"},
-       {"vcs", "video"},
-       {"enc", "video-encode"},
-       {"vecs", "video-enhance"},
-       {"ccs", "compute"}}};
-  for (const auto& [own, common] : names) {
-    if (name == own) return common;
-  }
-  return name;
-}
-
 // Null when there are too many.
 template <typename Entry>
 Entry* entry_named(std::vector<Entry>& entries, std::string Entry::*field, std::string_view name) {
@@ -121,6 +104,23 @@ void read_early_amdgpu(Fdinfo& info, std::string_view key, std::string_view valu
 }
 
 }  // namespace
+
+std::string_view common_engine_name(std::string_view name) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 9> names{
+      {{"gfx", "render"},
+       {"rcs", "render"},
+       {"dma", "copy"},
+       {"bcs", "copy"},
+       {"dec", "video"},
+       {"vcs", "video"},
+       {"enc", "video-encode"},
+       {"vecs", "video-enhance"},
+       {"ccs", "compute"}}};
+  for (const auto& [own, common] : names) {
+    if (name == own) return common;
+  }
+  return name;
+}
 
 std::optional<Fdinfo> parse_fdinfo(std::string_view content) {
   Fdinfo info;

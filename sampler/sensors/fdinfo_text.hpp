@@ -24,6 +24,9 @@ struct Fdinfo {
   std::vector<Client::Memory> memory;
 };
 
+// "render" for "gfx" and "rcs". An unknown name stays as it is.
+std::string_view common_engine_name(std::string_view name);
+
 // Empty if the descriptor is no DRM client.
 std::optional<Fdinfo> parse_fdinfo(std::string_view content);
 

@@ -15,6 +15,18 @@ bool lacks_fdinfo(std::string_view driver) {
   return driver == "nvidia" || driver == "nouveau" || driver == "radeon" || driver == "lima";
 }
 
+// Intel's drivers list their engines, so those can be shown before any client comes.
+std::vector<std::string> listed_engines(const Host& host, const Gpu& gpu) {
+  std::vector<std::string> names = host.list(gpu.card_path + "/engine");
+  for (const std::string& gt : host.numbered(gpu.device_path + "/tile0", "gt")) {
+    for (std::string& name : host.list(text("{}/tile0/{}/engines", gpu.device_path, gt)))
+      names.push_back(std::move(name));
+  }
+  for (std::string& name : names)
+    name = printable(common_engine_name(name.substr(0, name.find_first_of("0123456789"))));
+  return names;
+}
+
 class GpuClients final : public Source {
  public:
   GpuClients(const SourceSetup& setup, std::shared_ptr<DrmFileFinder> finder)
@@ -24,7 +36,11 @@ class GpuClients final : public Source {
         finder_(std::move(finder)),
         scope_(is_confined(host_) ? Scope::game : Scope::gpu),
         own_pid_(host_.is_this_machine() && !audience_.in_game ? getpid() : 0),
-        busy_(make_series(metrics::gpu_busy, scope_, "fdinfo", gpu_.id)) {}
+        busy_(make_series(metrics::gpu_busy, scope_, "fdinfo", gpu_.id)),
+        idle_is_known_(host_.is_this_machine() && geteuid() == 0 && scope_ == Scope::gpu) {
+    if (gpu_.driver != "i915" && gpu_.driver != "xe") return;
+    for (const std::string& name : listed_engines(host_, gpu_)) add_engine(name);
+  }
 
   void sample(Nanos time, Batch& out) override {
     if (auto files = finder_->find(host_); files != files_) adopt(std::move(files));
@@ -119,26 +135,30 @@ class GpuClients final : public Source {
     });
   }
 
+  void add_engine(const std::string& name) {
+    SeriesRef& series = engines_[name];
+    if (!series) series = make_series(metrics::engine_busy, scope_, "fdinfo", gpu_.id, name);
+  }
+
   void add_sums(const ClientList& list, Batch& out) {
     std::map<std::string_view, std::optional<double>> sums;
     for (const Client& client : list.clients) {
       for (const Client::Engine& engine : client.engines) {
-        SeriesRef& series = engines_[engine.name];
-        if (!series) series = make_series(metrics::engine_busy, scope_, "fdinfo", gpu_.id, engine.name);
+        add_engine(engine.name);
+        idle_is_known_ = true;
         auto& sum = sums[engine.name];
         if (engine.busy_percent) sum = std::min(sum.value_or(0) + *engine.busy_percent, 100.0);
       }
     }
-    // Clients that give no times say nothing of the load, whereas no clients mean none.
     const char* reason = !sums.empty()          ? needs_second_reading
                          : list.clients.empty() ? "no process that this user may look into has the GPU open"
                                                 : "the driver gives no engine times";
     std::optional<double> busiest;
     for (const auto& [name, series] : engines_) {
       const auto found = sums.find(name);
-      const std::optional<double> sum = found != sums.end()    ? found->second
-                                        : list.clients.empty() ? std::optional(0.0)
-                                                               : std::nullopt;
+      const std::optional<double> sum = found != sums.end()                      ? found->second
+                                        : list.clients.empty() && idle_is_known_ ? std::optional(0.0)
+                                                                                 : std::nullopt;
       out.readings.push_back({series, list.time, sum, sum ? "" : reason});
       busiest = std::max(busiest, sum);
     }
@@ -152,6 +172,7 @@ class GpuClients final : public Source {
   const Scope scope_;
   const std::int32_t own_pid_;  // a tool's own queries make it a client
   const SeriesRef busy_;
+  bool idle_is_known_;  // seeing no client means something only to one who can see them
   DrmFileFinder::Files files_;
   std::vector<Holder> holders_;
   std::map<std::uint64_t, Tracked> clients_;

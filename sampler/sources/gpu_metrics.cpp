@@ -34,7 +34,10 @@ constexpr std::array<Field, 15> fields{{
 
 // The size of an energy step is documented only for Arcturus and Aldebaran.
 constexpr double joules_per_step = 15.259e-6;
-bool has_known_energy_step(const Gpu& gpu) { return gpu.device_id >= 0x7388 && gpu.device_id <= 0x7410; }
+bool has_known_energy_step(const Gpu& gpu) {
+  return (gpu.device_id >= 0x7388 && gpu.device_id <= 0x7390) ||
+         (gpu.device_id >= 0x7408 && gpu.device_id <= 0x7410);
+}
 
 class MetricsTable final : public Source {
  public:

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "capture/import/frame_logs.hpp"
+#include "capture/import/intel_gpu_top.hpp"
 #include "capture/read/reader.hpp"
 #include "sampler/base/text.hpp"
 
@@ -17,6 +18,8 @@ std::vector<Importer> tools_importers() {
   importers.push_back(mangohud_importer());
   importers.push_back(presentmon_importer());
   importers.push_back(plain_csv_importer());
+  importers.push_back(intel_gpu_top::json_importer());
+  importers.push_back(intel_gpu_top::csv_importer());
   return importers;
 }
 

@@ -1,0 +1,2 @@
+add_library(ringside_fake_machine STATIC machine.cpp)
+target_link_libraries(ringside_fake_machine PUBLIC ringside_test_support)

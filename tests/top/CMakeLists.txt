@@ -1,0 +1,2 @@
+ringside_suite(top ringside_fake_machine ringside_tools)
+add_dependencies(test_top ringside fake_nvml)
