@@ -1,0 +1,2 @@
+add_executable(bench_sensors main.cpp)
+target_link_libraries(bench_sensors PRIVATE ringside_fake_machine ringside_tools)
