@@ -14,8 +14,8 @@ eventually() {
   return 1
 }
 
-# vkcube leaves this corner in one colour.
-corner_colours() { xwd -root -silent | convert xwd:- -crop 80x40+10+10 -format %k info:; }
+# vkcube opens at 100,100 and leaves this corner in one colour.
+corner_colours() { xwd -root -silent | convert xwd:- -crop 80x40+110+110 -format %k info:; }
 hud_shows() { (($(corner_colours) > 8)); }
 hud_is_hidden() { (($(corner_colours) == 1)); }
 is_playing() { ringside ctl --json | jq -e '.[0].frames > 0'; }
