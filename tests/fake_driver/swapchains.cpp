@@ -1,0 +1,102 @@
+#include <random>
+#include <span>
+
+#include "tests/fake_driver/driver.hpp"
+
+namespace ringside::test::fake {
+namespace {
+
+struct Swapchain : Object {
+  std::vector<Nanos> free_at;  // by image; `never` while the program or the display has it
+  std::vector<std::vector<Semaphore*>> present_waits;
+  bool vsync = false;
+  std::size_t on_screen = SIZE_MAX;
+  Nanos last_flip = 0;
+  std::minstd_rand random{1};
+
+  void show(std::size_t image, Nanos ready) {
+    const Nanos period = config().vsync_period;
+    if (!vsync) {
+      free_at[image] = ready;
+      return;
+    }
+    last_flip = std::max(ready + period - 1, last_flip + period) / period * period;
+    if (on_screen != SIZE_MAX) free_at[on_screen] = last_flip;
+    on_screen = image;
+  }
+};
+
+VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR* info, const VkAllocationCallbacks*,
+                          VkSwapchainKHR* out) {
+  if ((info->imageUsage & ~config().options.number("usage", 0x1f)) != 0)
+    misuse("a usage that the surface lacks");
+  auto& swapchain = InDriver(handle).make<Swapchain>(out);
+  swapchain.free_at.resize(info->minImageCount);
+  swapchain.present_waits.resize(info->minImageCount);
+  swapchain.vsync = config().vsync_period > 0 && info->presentMode == VK_PRESENT_MODE_FIFO_KHR;
+  return VK_SUCCESS;
+}
+
+VkResult acquire(VkDevice handle, VkSwapchainKHR chain, std::uint64_t timeout, VkSemaphore semaphore,
+                 VkFence fence, std::uint32_t* index) {
+  static const bool early = config().options.has("early_acquire"), shuffle = config().options.has("shuffle");
+  InDriver device(handle);
+  Swapchain& swapchain = *object_of<Swapchain>(chain);
+  const auto soonest = [&] { return std::min_element(swapchain.free_at.begin(), swapchain.free_at.end()); };
+  if (!device.wait([&] { return early && *soonest() != never ? 0 : *soonest(); }, timeout)) return VK_TIMEOUT;
+  *index = static_cast<std::uint32_t>(soonest() - swapchain.free_at.begin());
+  const auto other = static_cast<std::uint32_t>(swapchain.random() % swapchain.free_at.size());
+  if (shuffle && swapchain.free_at[other] != never) *index = other;
+  const Nanos time = std::max(std::exchange(swapchain.free_at[*index], never), now());
+  swapchain.present_waits[*index].clear();
+  if (semaphore != VK_NULL_HANDLE)
+    object_of<Semaphore>(semaphore)->reach(signal_point(semaphore, 0).value, time);
+  if (fence != VK_NULL_HANDLE) object_of<Fence>(fence)->signalled_at = time;
+  return VK_SUCCESS;
+}
+
+VkResult present(VkQueue handle, const VkPresentInfoKHR* info) {
+  const OnQueue on(handle);
+  const InDriver device(*on.queue.device);
+  Job job{now()};
+  std::vector<std::pair<Swapchain*, std::uint32_t>> images;
+  for (std::uint32_t i = 0; i < info->swapchainCount; ++i) {
+    images.emplace_back(object_of<Swapchain>(info->pSwapchains[i]), info->pImageIndices[i]);
+    if (info->pResults != nullptr) info->pResults[i] = VK_SUCCESS;
+  }
+  auto& held = images.at(0).first->present_waits;
+  for (const VkSemaphore semaphore : std::span(info->pWaitSemaphores, info->waitSemaphoreCount)) {
+    job.waits.push_back(wait_point(semaphore, 0));
+    for (const auto& waits : held) {
+      if (std::count(waits.begin(), waits.end(), job.waits.back().semaphore) > 0)
+        misuse("a present's semaphore reused before its image");
+    }
+    held[images[0].second].push_back(job.waits.back().semaphore);
+  }
+  job.when_ready = [images](Nanos ready) {
+    for (const auto& [swapchain, image] : images) swapchain->show(image, ready);
+  };
+  on.queue.waiting.push_back(std::move(job));
+  return VK_SUCCESS;
+}
+
+}  // namespace
+
+void add_swapchain_functions(EntryPoints& table) {
+  ENTRY_POINT(table, CreateSwapchainKHR, create_swapchain);
+  ENTRY_POINT(table, DestroySwapchainKHR,
+              [](auto device, auto chain, auto) { InDriver(device).destroy(object_of<Swapchain>(chain)); });
+  ENTRY_POINT(table, GetSwapchainImagesKHR, [](auto, auto chain, auto count, auto out) {
+    std::vector<VkImage> images;
+    for (const Nanos& image : object_of<Swapchain>(chain)->free_at)
+      images.push_back(handle_of<VkImage>(&image));
+    return give_list(images, count, out);
+  });
+  ENTRY_POINT(table, AcquireNextImageKHR, acquire);
+  ENTRY_POINT(table, AcquireNextImage2KHR, [](auto device, auto info, auto index) {
+    return acquire(device, info->swapchain, info->timeout, info->semaphore, info->fence, index);
+  });
+  ENTRY_POINT(table, QueuePresentKHR, present);
+}
+
+}  // namespace ringside::test::fake

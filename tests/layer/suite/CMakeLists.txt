@@ -1,0 +1,1 @@
+ringside_suite(layer ringside_test_rig)
