@@ -8,7 +8,7 @@ namespace {
 
 constexpr Nanos batch_interval = 50 * millisecond, present_cost = 40 * microsecond;
 
-enum Thread { game_thread = 100, worker_thread, fence_thread, compiler_thread };
+enum Thread { game_thread = 100, recording_thread, worker_thread, fence_thread, compiler_thread };
 
 class Simulation {
  public:
@@ -85,9 +85,11 @@ class Simulation {
     work(game_thread, vary(game_.cpu) + stall(Cause::cpu));
     clock_[game_thread] += stall(Cause::blocked);
 
-    sleep_until(presenter_, clock_[game_thread]);
-    work_in(Call::Kind::pipeline, presenter_, stall(Cause::pipeline));
-    work_in(Call::Kind::allocation, presenter_, stall(Cause::allocation));
+    const Thread recorder = game_.threaded ? recording_thread : game_thread;
+    sleep_until(recorder, clock_[game_thread]);
+    work_in(Call::Kind::pipeline, recorder, stall(Cause::pipeline));
+    work_in(Call::Kind::allocation, recorder, stall(Cause::allocation));
+    sleep_until(presenter_, clock_[recorder]);
     const Nanos image_free = frame + 1 >= game_.images ? shown_[frame + 1 - game_.images] : 0;
     open_.in_acquire = game_.acquire_blocks ? wait_in(Call::Kind::display_wait, presenter_, image_free) : 0;
     if (game_.limiter > 0) sleep_until(presenter_, open_.begin + game_.limiter);

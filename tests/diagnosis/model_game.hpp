@@ -19,8 +19,7 @@ struct ModelGame {
   Nanos refresh = 0;           // vsync, if set
   bool acquire_blocks = true;  // otherwise GPU work waits for the acquire semaphore
   Nanos limiter = 0;
-  // Like DXVK: the game thread never calls Vulkan, a worker submits and presents, and a third waits on
-  // fences.
+  // Like DXVK: the game thread never calls Vulkan, and helpers make resources, present, and wait on fences.
   bool threaded = false;
   bool spins_on_fences = false;
   Nanos background_compile = 0;  // the length of each, back to back on a thread of their own

@@ -16,7 +16,7 @@ struct Scene {
   ModelGame game;
 };
 
-// Each bottleneck, with one thread and with DXVK's three, and with two and three frames in flight.
+// Each bottleneck, with one thread and with DXVK's four, and with two and three frames in flight.
 inline std::vector<Scene> scenes() {
   const std::vector<Scene> bottlenecks{
       {"GPU", Cause::gpu, 8 * ms, {.cpu = 3 * ms, .gpu = 8 * ms}},
