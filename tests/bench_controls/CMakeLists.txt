@@ -1,2 +1,5 @@
+if(RINGSIDE_LAYER_ONLY)
+  return()
+endif()
 add_executable(bench_controls main.cpp)
-target_link_libraries(bench_controls PRIVATE ringside_control)
+target_link_libraries(bench_controls PRIVATE ringside_control wayland-client)

@@ -1,4 +1,7 @@
 // What settings and controls cost the game's own thread.
+#include <sys/socket.h>
+#include <wayland-client-core.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -49,7 +52,16 @@ int main() {
   std::optional<Controls> controls;
   time_calls("start the controls", 1,
              [&] { controls.emplace(settings, [](const Request&) { return GameStatus{}; }); });
-  time_calls("1,000 presents without Wayland", 21, [&] {
+  const auto present = [&] {
     for (int frame = 0; frame < 1000; ++frame) controls->presenting(1);
-  });
+  };
+  time_calls("1,000 presents without Wayland", 21, present);
+
+  int ends[2] = {};  // a compositor that has nothing to say
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) return 1;
+  wl_display* display = wl_display_connect_to_fd(ends[0]);
+  time_calls("watch a Wayland surface", 1, [&] { controls->watch(1, {.wayland_display = display}); });
+  time_calls("1,000 presents on Wayland", 21, present);
+  controls.reset();
+  wl_display_disconnect(display);
 }

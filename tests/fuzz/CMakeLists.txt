@@ -1,6 +1,10 @@
 # Each <name>.cpp defines LLVMFuzzerTestOneInput and has seeds in seeds/<name>/. With RINGSIDE_FUZZ it becomes
 # a libFuzzer program (see run.sh), and otherwise a quick test that mutates the seeds.
 # A line `// Links: <target>...` in it names the libraries that it needs; without one it gets them all.
+if(RINGSIDE_LAYER_ONLY)
+  return()
+endif()
+
 function(static_libraries_under folder variable)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
