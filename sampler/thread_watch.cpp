@@ -89,10 +89,12 @@ void ThreadWatch::sample(Nanos time, std::vector<ThreadLoad>& out) {
   for (auto& [id, thread] : threads_) {
     if (!thread.the_games || (!listing && time - thread.worked_at > idle_after)) continue;
     const Nanos cpu = read_clock(cpu_clock_of(id));
-    const Nanos starved = thread.recent_work >= busy_from ? time_starved(id) : unknown_time;
+
     const auto gain = [](Nanos before, Nanos after) {
       return known(before) && known(after) ? after - before : 0;
     };
+    const bool is_busy = std::max(thread.recent_work, gain(thread.cpu, cpu)) >= busy_from;
+    const Nanos starved = is_busy || !known(thread.cpu) ? time_starved(id) : unknown_time;
     const ThreadLoad load{id, thread.read_at, time, gain(thread.cpu, cpu), gain(thread.starved, starved)};
     if (load.cpu + load.starved >= least_work) {
       out.push_back(load);

@@ -56,7 +56,7 @@ class Inquiry {
     if (const Clue clue = unmeasured_gpu(); suffices(clue)) return clue;
     if (const Clue clue = strongest({display(), late_gpu()}); suffices(clue))
       return overran_refresh(work) ? work : clue;
-    if (const Clue clue = other_work(); suffices(clue)) return clue;
+    if (const Clue clue = strongest({interrupted_work(), other_work()}); suffices(clue)) return clue;
     if (const Clue clue = blocked(); suffices(clue)) {
       const Clue compile = awaited_compile();
       return suffices(compile) ? compile : clue;
@@ -134,6 +134,11 @@ class Inquiry {
     return {Cause::cpu, starved, starved, "waiting for a CPU core"};
   }
 
+  Clue interrupted_work() const {
+    const Nanos time = std::max<Nanos>(own_work().explains, 0) + own_starvation().explains;
+    return {Cause::cpu, time, time, "working or waiting for a CPU core"};
+  }
+
   Clue display() const {
     Nanos extra = std::max(slow_.extra_in_display, slow_.extra_external);
     for (const ThreadUse& use : uses_) extra = std::max(extra, use.display_wait - slow_.usual);
@@ -183,6 +188,8 @@ class Inquiry {
 
   Clue other_work() const {
     Clue woken, restless;
+    // Just short of CPU-bound, the game thread itself hardly rests.
+    const double restless_from = bound_by_ == Cause::blocked ? 0.98 : never_rests;
     // A thread that never rests is on the frame's path only in a CPU-bound game, and if no such thread
     // stopped.
     bool restless_counts = bound_by_ == Cause::cpu && ratio(slow_.usual_cpu, slow_.usual) < never_rests;
@@ -193,9 +200,9 @@ class Inquiry {
       const Clue clue{
           Cause::cpu, time, time,
           load.running >= load.starved ? "of CPU work on a game thread" : "waiting for a CPU core"};
-      Clue& best = load.usual_share >= never_rests ? restless : woken;
+      Clue& best = load.usual_share >= restless_from ? restless : woken;
       best = strongest({best, clue});
-      if (load.usual_share >= never_rests && !suffices(clue)) restless_counts = false;
+      if (load.usual_share >= restless_from && !suffices(clue)) restless_counts = false;
     }
     return restless_counts ? strongest({woken, restless}) : woken;
   }

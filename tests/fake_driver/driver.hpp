@@ -22,6 +22,7 @@
 //   vkCmdFillBuffer                                   1 ns for 4 bytes
 //   vkCreateComputePipelines, basePipelineIndex N     N µs of CPU time
 //   vkAllocateMemory of N bytes from memory type 2    sleeps N µs
+//   VkPresentTimesInfoGOOGLE, first in the chain      holds the image back until then
 // FAKE_GPU holds the rest, as key=value words:
 //   families=gct         a letter each; n is a compute family without timestamps
 //   bits, period_ps      the timestamps' width and period;  wrap_in_ms  they wrap this long after the start

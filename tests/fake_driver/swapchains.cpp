@@ -73,8 +73,11 @@ VkResult present(VkQueue handle, const VkPresentInfoKHR* info) {
     }
     held[images[0].second].push_back(job.waits.back().semaphore);
   }
-  job.when_ready = [images](Nanos ready) {
-    for (const auto& [swapchain, image] : images) swapchain->show(image, ready);
+  const auto* times = static_cast<const VkPresentTimesInfoGOOGLE*>(info->pNext);
+  const bool is_timed = times != nullptr && times->sType == VK_STRUCTURE_TYPE_PRESENT_TIMES_INFO_GOOGLE;
+  const auto earliest = static_cast<Nanos>(is_timed ? times->pTimes->desiredPresentTime : 0);
+  job.when_ready = [images, earliest](Nanos ready) {
+    for (const auto& [swapchain, image] : images) swapchain->show(image, std::max(ready, earliest));
   };
   on.queue.waiting.push_back(std::move(job));
   return VK_SUCCESS;
