@@ -60,15 +60,17 @@ inline constexpr std::array<EngineName, 5> engine_names{{
 }};
 
 // Keeps a member's number: "video/1" becomes "Video/1". An engine that is not listed keeps its name.
-std::string translate_engine(std::string_view name, std::string_view EngineName::*from, std::string_view EngineName::*to);
+std::string translate_engine(std::string_view name, std::string_view EngineName::*from,
+                             std::string_view EngineName::*to);
 
-inline constexpr std::array<std::pair<std::string_view, std::optional<std::uint64_t> Client::Memory::*>, 5> memory_keys{{
-    {"total", &Client::Memory::total},
-    {"shared", &Client::Memory::shared},
-    {"resident", &Client::Memory::resident},
-    {"purgeable", &Client::Memory::purgeable},
-    {"active", &Client::Memory::active},
-}};
+inline constexpr std::array<std::pair<std::string_view, std::optional<std::uint64_t> Client::Memory::*>, 5>
+    memory_keys{{
+        {"total", &Client::Memory::total},
+        {"shared", &Client::Memory::shared},
+        {"resident", &Client::Memory::resident},
+        {"purgeable", &Client::Memory::purgeable},
+        {"active", &Client::Memory::active},
+    }};
 
 Importer json_importer();
 Importer csv_importer();
@@ -76,5 +78,7 @@ Importer csv_importer();
 // For the two importers. The first GT gives the GPU's main readings.
 SeriesRef series_of(const Metric& metric, Scope scope, std::string instance);
 std::string gt_instance(int gt);
+// Marks time 0, since a run begins a period before its first values.
+Batch run_start(const SeriesRef& series);
 
 }  // namespace ringside::intel_gpu_top

@@ -16,18 +16,21 @@ struct Column {
 };
 
 bool is_header(const CsvReader::Header& header) {
-  return header.has("Freq MHz act") || header.has("Freq GT0 MHz act") || header.has("RCS %") || header.has("RCS/0 %");
+  return header.has("Freq MHz act") || header.has("Freq GT0 MHz act") || header.has("RCS %") ||
+         header.has("RCS/0 %");
 }
 
 std::vector<Column> find_columns(const CsvReader& table) {
   std::vector<Column> columns;
-  const auto look_for = [&](const std::string& title, const Metric& metric, Scope scope, std::string instance, double factor) {
-    if (const auto place = table.column({title})) columns.push_back({place, series_of(metric, scope, std::move(instance)), factor});
+  const auto look_for = [&](const std::string& title, const Metric& metric, Scope scope, std::string instance,
+                            double factor) {
+    if (const auto place = table.column({title}))
+      columns.push_back({place, series_of(metric, scope, std::move(instance)), factor});
   };
   for (const Counter& counter : counters) {
     for (int gt = -1; gt < (counter.per_gt ? most_gts : 0); ++gt) {
-      look_for(text("{} {} {}", counter.heading, gt < 0 ? "" : text("GT{}", gt), counter.column), counter.metric,
-               counter.scope, gt_instance(gt), counter.factor);
+      look_for(text("{} {} {}", counter.heading, gt < 0 ? "" : text("GT{}", gt), counter.column),
+               counter.metric, counter.scope, gt_instance(gt), counter.factor);
     }
   }
   for (const EngineName& engine : engine_names) {
@@ -45,6 +48,7 @@ std::vector<Column> find_columns(const CsvReader& table) {
 void read(Input& input, Import& import) {
   CsvReader table(input, import.info, is_header);
   const std::vector<Column> columns = find_columns(table);
+  import.add(run_start(columns.front().series));
   Batch batch;
   while (table.next_row()) {
     batch.time += second;
@@ -57,12 +61,14 @@ void read(Input& input, Import& import) {
     import.add(batch);
   }
   if (batch.time == 0) throw std::runtime_error("it has no row under its header. Record for longer.");
-  import.info.notes.emplace_back("This CSV has no times, so its rows are taken to be 1 s apart. The JSON form has them.");
+  import.info.notes.emplace_back(
+      "This CSV has no times, so its rows are taken to be 1 s apart. The JSON form has them.");
 }
 
 }  // namespace
 
-std::string translate_engine(std::string_view name, std::string_view EngineName::*from, std::string_view EngineName::*to) {
+std::string translate_engine(std::string_view name, std::string_view EngineName::*from,
+                             std::string_view EngineName::*to) {
   for (const EngineName& engine : engine_names) {
     if (!name.starts_with(engine.*from)) continue;
     const std::string_view member = name.substr((engine.*from).size());
@@ -75,10 +81,13 @@ SeriesRef series_of(const Metric& metric, Scope scope, std::string instance) {
   return make_series(metric, scope, "intel_gpu_top", {}, std::move(instance));
 }
 
+Batch run_start(const SeriesRef& series) { return {.readings = {{series, 0, {}, "needs a second reading"}}}; }
+
 std::string gt_instance(int gt) { return gt > 0 ? text("gt{}", gt) : ""; }
 
 Importer csv_importer() {
-  return {"intel_gpu_top CSV", [](std::string_view head) { return CsvReader::has_header(head, is_header); }, read};
+  return {"intel_gpu_top CSV", [](std::string_view head) { return CsvReader::has_header(head, is_header); },
+          read};
 }
 
 }  // namespace ringside::intel_gpu_top

@@ -50,7 +50,9 @@ class Records {
       }
       record += std::exchange(rest_, {});
       if (record.size() > largest_record) {
-        throw std::runtime_error(text("a record is larger than the limit of {} MiB. Check that it is intel_gpu_top's output.", largest_record >> 20));
+        throw std::runtime_error(
+            text("a record is larger than the limit of {} MiB. Check that it is intel_gpu_top's output.",
+                 largest_record >> 20));
       }
     }
     cut_off |= depth > 0;
@@ -74,7 +76,8 @@ std::optional<double> number_at(Object object, std::string_view key) {
 
 std::optional<std::uint64_t> count_at(Object object, std::string_view key, double limit) {
   const auto number = number_at(object, key);
-  return number && *number >= 0 && *number < limit ? std::optional(static_cast<std::uint64_t>(*number)) : std::nullopt;
+  return number && *number >= 0 && *number < limit ? std::optional(static_cast<std::uint64_t>(*number))
+                                                   : std::nullopt;
 }
 
 template <typename Visit>
@@ -89,7 +92,9 @@ void each_object_in(Object parent, std::string_view key, Visit visit) {
   if (Object object; parent[key].get(object) == simdjson::SUCCESS) each_object_in(object, visit);
 }
 
-std::string our_engine(std::string_view name) { return printable(translate_engine(name, &EngineName::json, &EngineName::ours)); }
+std::string our_engine(std::string_view name) {
+  return printable(translate_engine(name, &EngineName::json, &EngineName::ours));
+}
 
 Client read_client(std::string_view id, Object object) {
   Client client{.pid = static_cast<std::int32_t>(count_at(object, "pid", INT32_MAX).value_or(0))};
@@ -111,10 +116,14 @@ class Converter {
     Batch batch{.time = time};
     each_object_in(record, [&](std::string_view group, Object object) {
       if (group == "engines") {
-        each_object_in(object, [&](std::string_view name, Object engine) { add_engine(our_engine(name), engine, batch); });
+        each_object_in(object, [&](std::string_view name, Object engine) {
+          add_engine(our_engine(name), engine, batch);
+        });
       } else if (group == "clients") {
         ClientList& list = batch.client_lists.emplace_back(ClientList{.time = time});
-        each_object_in(object, [&](std::string_view id, Object client) { list.clients.push_back(read_client(id, client)); });
+        each_object_in(object, [&](std::string_view id, Object client) {
+          list.clients.push_back(read_client(id, client));
+        });
       } else {
         add_counters(group, object, batch);
       }
@@ -126,7 +135,9 @@ class Converter {
   void add(const Metric& metric, Scope scope, const std::string& instance, double value, Batch& batch) {
     SeriesRef& series = series_[{metric.name, instance}];
     if (series_.size() > most_series) {
-      throw std::runtime_error(text("it has more than the limit of {} counters. Check that it is intel_gpu_top's output.", most_series));
+      throw std::runtime_error(
+          text("it has more than the limit of {} counters. Check that it is intel_gpu_top's output.",
+               most_series));
     }
     if (!series) series = series_of(metric, scope, instance);
     batch.readings.push_back({series, batch.time, value});
@@ -134,7 +145,8 @@ class Converter {
 
   void add_engine(const std::string& name, Object engine, Batch& batch) {
     for (const EngineCounter& counter : engine_counters) {
-      if (const auto value = number_at(engine, counter.key)) add(counter.metric, Scope::gpu, name, *value, batch);
+      if (const auto value = number_at(engine, counter.key))
+        add(counter.metric, Scope::gpu, name, *value, batch);
     }
   }
 
@@ -159,7 +171,8 @@ class Sequence {
   explicit Sequence(Import& import) : import_(import) {}
 
   void add(Object record, Nanos period) {
-    if (time_ > INT64_MAX / 2) throw std::runtime_error("its periods add up to centuries. Check the durations.");
+    if (time_ > INT64_MAX / 2)
+      throw std::runtime_error("its periods add up to centuries. Check the durations.");
     Batch batch = converter_.convert(record, time_ += period);
     if (++count_ == 1) {
       first_ = std::move(batch);
@@ -176,12 +189,12 @@ class Sequence {
 
  private:
   void release_first(bool is_full) {
-    // The run began a period before its first reading.
-    if (!first_.readings.empty()) import_.add({.readings = {{first_.readings.front().series, 0, {}, "needs a second reading"}}});
+    if (!first_.readings.empty()) import_.add(run_start(first_.readings.front().series));
     if (is_full) {
       import_.add(first_);
     } else {
-      import_.info.notes.push_back(text("The first record covers only {:.0f} ms and is left out.", to_milliseconds(first_.time)));
+      import_.info.notes.push_back(
+          text("The first record covers only {:.0f} ms and is left out.", to_milliseconds(first_.time)));
     }
   }
 
@@ -213,15 +226,18 @@ void read(Input& input, Import& import) {
     if (error != simdjson::SUCCESS) {
       throw std::runtime_error(text("record {} is not valid JSON. Correct it or remove it.", number));
     }
-    const auto duration = record["period"].get(period) == simdjson::SUCCESS ? number_at(period, "duration") : std::nullopt;
+    const auto duration =
+        record["period"].get(period) == simdjson::SUCCESS ? number_at(period, "duration") : std::nullopt;
     if (!duration || *duration < 0 || *duration > longest_period_ms) {
-      throw std::runtime_error(text("record {} has no period of up to a day. Correct it or remove it.", number));
+      throw std::runtime_error(
+          text("record {} has no period of up to a day. Correct it or remove it.", number));
     }
     sequence.add(record, std::llround(*duration * millisecond));
   }
   sequence.finish();
   if (without_clients > 0) {
-    import.info.notes.push_back(text("The clients of {} records are left out, because a name there is not valid JSON.", without_clients));
+    import.info.notes.push_back(text(
+        "The clients of {} records are left out, because a name there is not valid JSON.", without_clients));
   }
 }
 

@@ -42,6 +42,8 @@ class Host {
   virtual std::string link_target(const std::string& path) const;          // empty if it is no link
   // Changes whenever the process may have opened a file. Empty if it has gone.
   virtual std::optional<std::uint64_t> process_activity(std::int32_t pid) const;
+  // Whether programs really open what is in /dev/dri, as they do not in a copy.
+  virtual bool has_live_nodes() const { return is_this_machine(); }
   virtual Descriptor open_device(const std::string& path) const;
   virtual int ioctl(const Descriptor& device, unsigned long request, void* argument) const;  // errno or 0
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "sampler/base/text.hpp"
 
@@ -26,13 +27,26 @@ std::optional<std::int32_t> to_id(std::string_view name) {
 // Each node is watched as well as the folder, since a container may reach it through a mount of its own.
 bool add_watches(const Host& host, const Descriptor& watch) {
   const std::string folder = host.path_of(node_folder);
-  if (inotify_add_watch(watch.get(), folder.c_str(), IN_CREATE) < 0) return false;
-  int watched = 0;
+  if (inotify_add_watch(watch.get(), folder.c_str(), IN_CREATE | IN_OPEN) < 0) return false;
   for (const std::string& node : host.list(std::string(node_folder))) {
     if (!node.starts_with("card") && !node.starts_with("renderD")) continue;
-    watched += inotify_add_watch(watch.get(), text("{}/{}", folder, node).c_str(), IN_OPEN) >= 0;
+    inotify_add_watch(watch.get(), text("{}/{}", folder, node).c_str(), IN_OPEN);
   }
-  return watched > 0;
+  return true;
+}
+
+// Opening the folder itself, as add_watches() and every driver's search do, makes no client.
+bool node_was_opened(const Descriptor& watch) {
+  bool opened = false;
+  std::array<char, 4096> events;
+  for (ssize_t size = 0; (size = read(watch.get(), events.data(), events.size())) > 0;) {
+    inotify_event event{};
+    for (std::size_t at = 0; at < static_cast<std::size_t>(size); at += sizeof event + event.len) {
+      std::memcpy(&event, &events[at], sizeof event);
+      opened |= (event.mask & IN_ISDIR) == 0;
+    }
+  }
+  return opened;
 }
 
 }  // namespace
@@ -40,8 +54,12 @@ bool add_watches(const Host& host, const Descriptor& watch) {
 std::vector<DrmFile> drm_files_of(const Host& host, std::int32_t pid) {
   std::vector<DrmFile> files;
   const std::string folder = text("/proc/{}/fd/", pid);
+  std::size_t tried = 0, followed = 0;
   for (const std::string& name : host.list(folder)) {
     const std::string target = host.link_target(folder + name);
+    // From a container, a process's descriptors can be listed but none can be followed.
+    followed += target.empty() ? 0 : 1;
+    if (++tried > 3 && followed == 0) break;
     const auto descriptor = to_id(name);
     if (!descriptor || !target.starts_with("/dev/dri/") || target.ends_with(" (deleted)")) continue;
     files.push_back({pid, *descriptor, target.substr(node_folder.size() + 1)});
@@ -50,7 +68,7 @@ std::vector<DrmFile> drm_files_of(const Host& host, std::int32_t pid) {
 }
 
 bool DrmFileFinder::is_due(const Host& host) {
-  if (!known(last_sweep_) && host.bundle_steps() == 0 && host.exists(std::string(node_folder))) {
+  if (!known(last_sweep_) && host.has_live_nodes() && host.exists(std::string(node_folder))) {
     watch_ = Descriptor(inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
     sweeps_owed_ = 1;
   }
@@ -59,9 +77,8 @@ bool DrmFileFinder::is_due(const Host& host) {
   if (waited < sweep_spacing) return false;
   if (!watch_) return true;
 
-  alignas(inotify_event) std::array<char, 4096> events;
   // Whoever opened the node may be about to pass it on, as a display server does, so look twice.
-  while (read(watch_.get(), events.data(), events.size()) > 0) sweeps_owed_ = 2;
+  if (node_was_opened(watch_)) sweeps_owed_ = 2;
   if (sweeps_owed_ == 0 && waited < unprompted_sweep_spacing) return false;
   sweeps_owed_ = std::max(sweeps_owed_ - 1, 0);
   if (!add_watches(host, watch_)) watch_ = Descriptor();

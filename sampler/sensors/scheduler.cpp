@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <system_error>
 
 #include "sampler/base/log.hpp"
 #include "sampler/base/text.hpp"
@@ -59,21 +60,28 @@ void Scheduler::start_leader() {
   }
 }
 
+bool Scheduler::run_aside(const std::shared_ptr<Slot>& slot) {
+  try {
+    start_thread("slow", [self = shared_from_this(), slot] {
+      Lock lock(self->mutex_);
+      self->run(lock, *slot);
+    }).detach();
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
 void Scheduler::lead(std::uint64_t term) {
   Lock lock(mutex_);
   while (term == term_ && !stopped_) {
     if (const std::shared_ptr<Slot> slot = in_round_ ? next_due() : nullptr) {
       slot->started = now();
-      if (slot->usual_cost > blocked_after || slot->status.last_cost > 10 * blocked_after) {
-        start_thread("slow", [self = shared_from_this(), slot] {
-          Lock own(self->mutex_);
-          self->run(own, *slot);
-        }).detach();
-      } else {
-        leader_is_in_ = slot;
-        run(lock, *slot);
-        if (term == term_) leader_is_in_.reset();
-      }
+      const bool slow = slot->usual_cost > blocked_after || slot->status.last_cost > 10 * blocked_after;
+      if (slow && run_aside(slot)) continue;
+      leader_is_in_ = slot;
+      run(lock, *slot);
+      if (term == term_) leader_is_in_.reset();
       continue;
     }
     if (std::exchange(in_round_, false)) progress_.notify_all();

@@ -52,6 +52,7 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   using Lock = std::unique_lock<std::mutex>;
 
   void start_leader();
+  bool run_aside(const std::shared_ptr<Slot>& slot);  // false if there is no thread to be had
   void lead(std::uint64_t term);
   std::shared_ptr<Slot> next_due();
   void run(Lock& lock, Slot& slot);

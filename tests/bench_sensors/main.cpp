@@ -25,8 +25,10 @@ constexpr Nanos period = 500 * millisecond;
 struct SteppedHost : Host {
   using Host::Host;
   Nanos now() const override { return time; }
+  bool has_live_nodes() const override { return watched; }
 
   std::atomic<Nanos> time{0};
+  bool watched = false;
 };
 
 // The mean, since the cost of finding clients comes in bursts.
@@ -75,8 +77,9 @@ void add_processes(const FakeMachine& machine, int count) {
 }
 
 // Of the fdinfo source alone, over two minutes of its clock.
-double steady_refresh(const FakeMachine& machine) {
+double steady_refresh(const FakeMachine& machine, bool watched) {
   SteppedHost host(machine.root());
+  host.watched = watched;
   const std::vector<Gpu> gpus = find_gpus(host);
   const Audience audience;
   SourceSetup setup{host, audience, gpus, gpus.data()};
@@ -129,10 +132,10 @@ void measure_crowd() {
   const Host host(machine.root());
   const double scan = microseconds(5, [&] { full_scan(host); });
   print("full scan", scan);
-  const double unwatched = steady_refresh(machine);
+  const double unwatched = steady_refresh(machine, false);
   print("steady refresh, where /dev/dri cannot be watched", unwatched, share_of(unwatched, scan));
   machine.write("/dev/dri/renderD128", "");
-  const double watched = steady_refresh(machine);
+  const double watched = steady_refresh(machine, true);
   print("steady refresh", watched, share_of(watched, scan));
   measure_tools(machine);
 }
@@ -153,9 +156,7 @@ void measure_real_proc() {
   sleep_for(second);
   std::puts(text("This machine's /proc, with {} more processes asleep", children.size()).c_str());
   // Without /dev/dri to watch, the finder searches every second.
-  struct Unwatched : SteppedHost {
-    bool exists(const std::string&) const override { return false; }
-  } host;
+  SteppedHost host;
   const double scan = microseconds(3, [&] { full_scan(host); });
   print("full scan", scan);
   DrmFileFinder finder;
@@ -172,7 +173,6 @@ void measure_real_proc() {
 void measure_game() {
   const FakeMachine machine;
   machine.add_amd_gpu();
-  machine.write("/dev/dri/renderD128", "");
   add_clients(machine, 8);
   setenv("RINGSIDE_ROOT", machine.root().c_str(), 1);
   std::puts("\nIn a game, on an AMD tree with 8 clients");

@@ -32,6 +32,8 @@ class CountingHost : public ScriptedHost {
     return Host::list(folder);
   }
 
+  bool has_live_nodes() const override { return true; }
+
   mutable int listings = 0;
 };
 

@@ -52,6 +52,7 @@ TEST_CASE_FIXTURE(Jobs, "a job outlives its shell, can be shown while it runs, a
   CHECK(show("train",
              "[.state, (.job_summary | .power_usage_max, .power_usage_min, .pcie_rx_avg), "
              ".gpu_1.power_usage_avg]") == R"(["finished",212,12,null,12])");
+  CHECK(show("train", ".job_summary.end_time <= now + 1") == "true");
   CHECK(contains(ringside({"stats", "-j", "train", "-v"}).out, "GPU 1: AMD 1002:744c at 0000:0c:00.0"));
   const std::string capture = show("train", ".capture");
   CHECK(contains(ringside({"report", capture.substr(1, capture.size() - 2)}).out, "2410"));
@@ -96,12 +97,12 @@ TEST_CASE_FIXTURE(Jobs, "a version 1 record is read, and its figures are those w
   using namespace metrics;
   const std::string folder = home / "ringside/jobs/6f6c64";
   write_file(folder + "/job.json", read_file(source_tree() / "tests/top/job-v1.json"));
-  CaptureWriter writer(folder + "/capture.jsonl.zst", {}, 0);
+  CaptureWriter writer(folder + "/capture.jsonl.zst", {}, 5000 * second);
   const auto add = [&](const Metric& metric, const char* device, Nanos time, double value) {
     writer.add({.time = time, .readings = {{make_series(metric, Scope::gpu, "test", device), time, value}}});
   };
   for (int step = 0; step < 3; ++step) {
-    const Nanos time = 10 * second * step;
+    const Nanos time = (5000 + 10 * step) * second;
     add(gpu_power, "0000:03:00.0", time, 100 + 100 * step);
     add(gpu_energy, "0000:03:00.0", time, 777 * step);
     add(ecc_corrected, "0000:03:00.0", time, 40 + step);

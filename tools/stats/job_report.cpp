@@ -97,10 +97,12 @@ class GpuTally {
 };
 
 std::string figures_text(const JobFigures& figures) {
-  const auto single = [](std::string_view label, std::optional<double> value, std::string_view unit, std::string_view remark = "") {
+  const auto single = [](std::string_view label, std::optional<double> value, std::string_view unit,
+                         std::string_view remark = "") {
     return text("  {:<24}{}\n", label, value ? text("{}{}", with_unit(*value, unit), remark) : "unknown");
   };
-  std::string lines = single("Energy", figures.energy, "J", figures.energy_is_counted ? ", from a counter" : ", from power readings");
+  std::string lines = single("Energy", figures.energy, "J",
+                             figures.energy_is_counted ? ", from a counter" : ", from power readings");
   lines += single("Most memory used", figures.most_memory, "B");
   lines += single("ECC errors corrected", figures.ecc_corrected, "");
   lines += single("ECC errors uncorrected", figures.ecc_uncorrected, "");
@@ -108,9 +110,10 @@ std::string figures_text(const JobFigures& figures) {
   for (std::size_t i = 0; i < ranges.size(); ++i) {
     const Statistics& values = figures.ranges[i];
     lines += text("  {:<21}", ranges[i].label);
-    lines += values.count() == 0 ? text("{:>10}\n", "unknown")
-                                 : text("{:>10.1f}{:>10.1f}{:>10.1f}{:>11.1f}\n", values.max().value_or(0), values.min().value_or(0),
-                                        values.mean().value_or(0), values.deviation().value_or(0));
+    lines += values.count() == 0
+                 ? text("{:>10}\n", "unknown")
+                 : text("{:>10.1f}{:>10.1f}{:>10.1f}{:>11.1f}\n", values.max().value_or(0),
+                        values.min().value_or(0), values.mean().value_or(0), values.deviation().value_or(0));
   }
   return lines;
 }
@@ -119,7 +122,10 @@ void add_figures(JsonWriter& json, const JobReport& report, const JobFigures& fi
   json.member("start_time", std::llround(report.job.start_time));
   json.member("end_time", std::llround(report.job.start_time + report.seconds));
   json.member("execution_time", report.seconds).member("energy_consumed", figures.energy);
-  json.key("energy_source").value_or_null(!figures.energy ? "" : figures.energy_is_counted ? "counter" : "power");
+  json.key("energy_source")
+      .value_or_null(!figures.energy             ? ""
+                     : figures.energy_is_counted ? "counter"
+                                                 : "power");
   const auto whole = [&json](std::string_view key, std::optional<double> value) {
     json.member(key, value ? std::optional(std::llround(*value)) : std::nullopt);
   };
@@ -129,7 +135,9 @@ void add_figures(JsonWriter& json, const JobReport& report, const JobFigures& fi
   for (std::size_t i = 0; i < ranges.size(); ++i) {
     const std::string key(ranges[i].key);
     const Statistics& values = figures.ranges[i];
-    json.member(key + "_max", values.max()).member(key + "_min", values.min()).member(key + "_avg", values.mean());
+    json.member(key + "_max", values.max())
+        .member(key + "_min", values.min())
+        .member(key + "_avg", values.mean());
     json.member(key + "_standard_deviation", values.deviation());
     // rdci's spellings, for scripts that were written against it.
     json.member(key + (key == "gpu_utilization" ? "_deviation" : "_stanard_deviation"), values.deviation());
@@ -143,8 +151,10 @@ JobReport report_on(const Job& job) {
   JobReport report{.job = job};
   std::deque<GpuTally> tallies;
   for (const JobGpu& gpu : job.gpus) tallies.emplace_back(gpu.id, report.all);
+  std::optional<double> began;
   const auto add = [&](const Batch& batch) {
-    report.seconds = std::max(report.seconds, to_seconds(batch.time));
+    began = began.value_or(to_seconds(batch.time));
+    report.seconds = std::max(report.seconds, to_seconds(batch.time) - *began);
     for (GpuTally& tally : tallies) tally.add(batch);
   };
   const FileInfo file = read_capture(job.capture_path(), {.add = add, .needs_submissions = false});
@@ -163,19 +173,27 @@ std::string local_time(double seconds_since_1970) {
 
 std::string job_text(const JobReport& report, bool per_gpu) {
   const Job& job = report.job;
-  std::string lines = text("Job {}: {}{}\n", job.id, report.state, report.state == "interrupted" ? ", and read up to where its recorder ended" : "");
+  std::string lines = text("Job {}: {}{}\n", job.id, report.state,
+                           report.state == "interrupted" ? ", and read up to where its recorder ended" : "");
   lines += text("  {:<24}{}\n", "Start", local_time(job.start_time));
-  lines += text("  {:<24}{}\n", report.state == "running" ? "Latest reading" : "End", local_time(job.start_time + report.seconds));
+  lines += text("  {:<24}{}\n", report.state == "running" ? "Latest reading" : "End",
+                local_time(job.start_time + report.seconds));
   lines += text("  {:<24}{:.1f} s\n", "Execution time", report.seconds);
   lines += figures_text(report.all);
   for (std::size_t i = 0; per_gpu && i < job.gpus.size(); ++i) {
-    lines += text("\nGPU {}: {} at {}\n{}", job.gpus[i].index, job.gpus[i].name, job.gpus[i].id, figures_text(report.gpus[i]));
+    lines += text("\nGPU {}: {} at {}\n{}", job.gpus[i].index, job.gpus[i].name, job.gpus[i].id,
+                  figures_text(report.gpus[i]));
   }
   return lines + text("\nCapture: {}\n", printable(job.capture_path()));
 }
 
 void add_job_json(JsonWriter& json, const JobReport& report, bool per_gpu) {
-  json.key("job_id").value(report.job.id).key("state").value(report.state).key("capture").value(report.job.capture_path());
+  json.key("job_id")
+      .value(report.job.id)
+      .key("state")
+      .value(report.state)
+      .key("capture")
+      .value(report.job.capture_path());
   add_figures(json.key("job_summary").begin_object(), report, report.all);
   json.end_object();
   for (std::size_t i = 0; per_gpu && i < report.gpus.size(); ++i) {
