@@ -1,0 +1,1 @@
+ringside_suite(game_sensors ringside_test_rig ringside_fake_machine)
