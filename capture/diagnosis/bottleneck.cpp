@@ -11,6 +11,19 @@ constexpr double noticeable = 0.08;
 // Presenting costs some time even when nothing holds it up.
 constexpr double clearly_held = 0.25;
 
+// Some drivers wait for the GPU inside other calls. That time is counted as if it were on a fence.
+Shares with_hidden_gpu_waits(Shares shares) {
+  if (!shares.gpu || !shares.work || !shares.in_display) return shares;
+  const double idle = 1 - *shares.work - *shares.in_display - shares.in_fences;
+  shares.in_fences += std::max(0.0, std::min({shares.in_submit, idle, *shares.gpu}));
+  if (shares.software_driver) {
+    const double in_present = std::max(0.0, std::min(*shares.in_display, *shares.gpu - shares.in_fences));
+    shares.in_fences += in_present;
+    *shares.in_display -= in_present;
+  }
+  return shares;
+}
+
 class Judge {
  public:
   Judge(const Shares& shares, Cause previous)
@@ -33,7 +46,8 @@ class Judge {
 
     // Nothing is saturated: the threads and the GPU take turns, or something else holds the game back.
     Bottleneck split = divide(Cause::blocked, path_work());
-    if (split.display_wait >= noticeable && split.display_wait >= split.blocked)
+    const double to_beat = s_.software_driver ? std::max(split.gpu_wait, split.cpu_work) : noticeable;
+    if (split.display_wait >= std::max(to_beat, split.blocked))
       split.cause = Cause::display;
     else if (split.blocked < (previous_ == Cause::blocked ? 1 - saturated : 1 - saturated + hysteresis))
       split.cause = split.gpu_wait > split.cpu_work ? Cause::gpu : Cause::cpu;
@@ -106,6 +120,8 @@ class Judge {
 
 }  // namespace
 
-Bottleneck find_bottleneck(const Shares& shares, Cause previous) { return Judge(shares, previous).decide(); }
+Bottleneck find_bottleneck(const Shares& shares, Cause previous) {
+  return Judge(with_hidden_gpu_waits(shares), previous).decide();
+}
 
 }  // namespace ringside::diagnosis

@@ -13,11 +13,13 @@ inline constexpr double saturated = 0.9;
 struct Shares {
   std::optional<double> gpu, whole_gpu;  // running the game's work; running anybody's
   double external = 0;                   // the game's next batch waited for the display
-  // The presenting thread: working or waiting for a core, in present and acquire, and on fences.
+  // The presenting thread: working or waiting for a core, in present and acquire, on fences, and submitting.
   std::optional<double> work, in_display;
-  double in_fences = 0;
+  double in_fences = 0, in_submit = 0;
   // The largest among the other threads.
   double other_work = 0, other_in_display = 0, other_in_fences = 0;
+  // Its present call waits for the drawing and copies the picture, so time there need not be vsync.
+  bool software_driver = false;
 };
 
 // What bounds those frames and, if it is known, how their time divides.

@@ -45,7 +45,7 @@ struct Diagnosis::State {
     bool gpu_was_late = false;  // so sensors may know why
   };
 
-  explicit State(const Subject& subject) : gpu(subject.gpu_id) {}
+  explicit State(const Subject& subject) : gpu(subject.gpu_id), verdicts(subject, threads, gpu) {}
 
   void add(const Frame& frame, std::vector<Hitch>& hitches) {
     verdicts.add(frame);
@@ -82,7 +82,7 @@ struct Diagnosis::State {
 
   Threads threads;
   WholeGpu gpu;
-  Verdicts verdicts{threads, gpu};
+  Verdicts verdicts;
   SlowFrames slow_frames;
   std::deque<SlowFrame> unexplained;  // waiting for thread loads
   std::deque<Finding> findings;       // waiting for sensors

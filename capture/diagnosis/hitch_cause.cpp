@@ -209,9 +209,12 @@ class Inquiry {
 
   Clue blocked() const {
     if (slow_.frame.thread_cpu < 0) return {};
-    if (own_.submit >= excess_ / 2)
+    // Some drivers wait for the GPU inside a submission.
+    const Nanos behind_gpu = std::min(own_.submit, slow_.longest_gpu);
+    if (own_.submit - behind_gpu >= excess_ / 2)
       return {Cause::blocked, own_.submit, own_.submit, "inside a queue submission"};
-    const Nanos idle = span_.length() - slow_.frame.thread_cpu - own_.gpu_wait - own_display_wait();
+    const Nanos idle =
+        span_.length() - slow_.frame.thread_cpu - own_.gpu_wait - behind_gpu - own_display_wait();
     return {Cause::blocked, idle, idle, "asleep, on a lock or on a file"};
   }
 

@@ -71,7 +71,8 @@ Shares Verdicts::shares_of(const Slice& slice) {
                 .whole_gpu = gpu_.busy_share(slice.span),
                 .external = share_of(slice.external, frame_time).value_or(0),
                 .work = share_of(slice.cpu, frame_time),
-                .in_display = share_of(slice.in_display, frame_time)};
+                .in_display = share_of(slice.in_display, frame_time),
+                .software_driver = software_driver_};
   if (shares.gpu) {
     measured_ = {slice.span.end, *shares.gpu, shares.external};
   } else if (measured_ && slice.span.end - measured_->time < sample_lifetime) {
@@ -95,6 +96,7 @@ void Verdicts::add_thread_shares(const Slice& slice, Shares& shares) {
   for (const ThreadUse& use : threads_.use_in(slice.span)) {
     if (use.thread == slice.thread) {
       shares.in_fences = share(use.gpu_wait);
+      shares.in_submit = share(use.submit);
       if (shares.in_display) shares.in_display = std::max(*shares.in_display, share(use.display_wait));
       if (shares.work)
         shares.work =

@@ -27,7 +27,8 @@ class MeanTime {
 // Judges frames a quarter of a second at a time, and keeps a steady verdict and the run's totals.
 class Verdicts {
  public:
-  Verdicts(const Threads& threads, const WholeGpu& gpu) : threads_(threads), gpu_(gpu) {}
+  Verdicts(const Subject& subject, const Threads& threads, const WholeGpu& gpu)
+      : threads_(threads), gpu_(gpu), software_driver_(subject.gpu_name.starts_with("llvmpipe")) {}
 
   void add(const Frame& frame);
   void add(const QueueWindow& window);
@@ -70,6 +71,7 @@ class Verdicts {
 
   const Threads& threads_;
   const WholeGpu& gpu_;
+  bool software_driver_;
   Slice open_, closed_;
   std::optional<GpuShares> measured_;  // the latest, which stands in for frames that were not sampled
   std::vector<QueueWindow> windows_;

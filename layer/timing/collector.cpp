@@ -139,8 +139,10 @@ void Collector::take(const events::FrameBoundary& boundary) {
 void Collector::take(const events::TimedCall& call) {
   using Role = events::TimedCall::Role;
   const Nanos length = call.end - call.begin;
-  if (call.role == Role::own) return frames_.add_time(&Frame::own_cpu, length);
-  if (call.role != Role::other)
+  // The HUD's submit is a call like any other too, since some drivers wait for the game's drawing inside it.
+  if (call.role == Role::own)
+    frames_.add_time(&Frame::own_cpu, length);
+  else if (call.role != Role::other)
     frames_.add_time(call.role == Role::acquire ? &Frame::in_acquire : &Frame::in_present, length);
   if (length >= shortest_call) batch_.calls.push_back({call.kind, call.thread, call.begin, call.end});
 }

@@ -78,6 +78,28 @@ TEST_CASE("with one frame in flight, the larger of the two turns is the bottlene
   CHECK(verdict_of({.cpu = 2 * ms, .gpu = 5 * ms, .frames_in_flight = 1, .limiter = 12 * ms}) == "blocked");
 }
 
+TEST_CASE("a wait for the GPU counts as one, whichever call the driver waits in") {
+  // Frames of 10 ms: 1 ms of work, then the GPU's time, then the rest in the present call.
+  const auto verdict_with = [](const std::string& gpu_name, Nanos gpu, Call::Kind waits_in) {
+    Batch batch;
+    for (Nanos begin = 0; begin < 2 * second; begin += 10 * ms) {
+      const Nanos in_present = waits_in == Call::Kind::display_wait ? 9 * ms : 9 * ms - gpu;
+      batch.frames.push_back({.begin = begin,
+                              .end = begin + 10 * ms,
+                              .in_present = in_present,
+                              .thread_cpu = ms,
+                              .gpu_busy = gpu});
+      batch.calls.push_back({waits_in, 0, begin + ms, begin + ms + gpu});
+    }
+    return diagnose({batch}, {.gpu_name = gpu_name}).overall.bound_by;
+  };
+  CHECK(verdict_with("llvmpipe", 6 * ms, Call::Kind::submit) == Cause::gpu);
+  CHECK(verdict_with("llvmpipe", 6 * ms, Call::Kind::display_wait) == Cause::gpu);
+  CHECK(verdict_with("llvmpipe", 2 * ms, Call::Kind::submit) == Cause::display);
+  CHECK(verdict_with("Radeon", 6 * ms, Call::Kind::display_wait) == Cause::display);
+  CHECK(verdict_with("Radeon", 8'600'000, Call::Kind::submit) == Cause::gpu);
+}
+
 TEST_CASE("a close second does not take the verdict") {
   for (const bool threaded : {false, true}) {
     CHECK(verdict_of({.cpu = 9 * ms, .gpu = 10 * ms, .threaded = threaded, .jitter = 0.02}) == "gpu");
