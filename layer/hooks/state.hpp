@@ -62,14 +62,6 @@ inline HandleTable<Device> devices;
 inline Instance& instance_of(const void* dispatchable) { return *instances.find(dispatch_key(dispatchable)); }
 inline Device& device_of(const void* dispatchable) { return *devices.find(dispatch_key(dispatchable)); }
 
-// The loader's part of a create call's chain, which layers are meant to write to.
-template <typename Link>
-Link* loader_link(const void* next, VkStructureType type, VkLayerFunction function) {
-  const Link* link = find_in_chain<Link>(next, type);
-  while (link != nullptr && link->function != function) link = find_in_chain<Link>(link->pNext, type);
-  return const_cast<Link*>(link);
-}
-
 // Runs work of ours that the game's call must not notice, however it ends. Returns whether it was done.
 template <typename Work>
 bool quietly(Work work) noexcept {

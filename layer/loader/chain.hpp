@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vulkan/vulkan_core.h>
+#include <vulkan/vk_layer.h>
 
 #include <array>
 #include <cstddef>
@@ -12,6 +12,14 @@ const Struct* find_in_chain(const void* next, VkStructureType type) {
   const auto* link = static_cast<const VkBaseInStructure*>(next);
   while (link != nullptr && link->sType != type) link = link->pNext;
   return reinterpret_cast<const Struct*>(link);
+}
+
+// The loader's part of a create call's chain, which layers are meant to write to.
+template <typename Link>
+Link* loader_link(const void* next, VkStructureType type, VkLayerFunction function) {
+  const Link* link = find_in_chain<Link>(next, type);
+  while (link != nullptr && link->function != function) link = find_in_chain<Link>(link->pNext, type);
+  return const_cast<Link*>(link);
 }
 
 // Changes a pNext chain without writing to the game's structs or allocating: it copies the links up to the

@@ -8,3 +8,10 @@ add_executable(game main.cpp scripted_clock.cpp ${scenarios})
 target_link_libraries(game PRIVATE ringside_test_stage ${CMAKE_DL_LIBS})
 # So that its clock replaces the C library's for the layer and the driver too.
 set_target_properties(game PROPERTIES ENABLE_EXPORTS ON)
+
+# It replaces malloc, as the sanitizers do.
+if(NOT RINGSIDE_SANITIZE)
+  add_executable(quiet_game quiet_game.cpp)
+  target_link_libraries(quiet_game PRIVATE ringside_test_stage ${CMAKE_DL_LIBS})
+  set_target_properties(quiet_game PROPERTIES ENABLE_EXPORTS ON)
+endif()

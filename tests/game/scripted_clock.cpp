@@ -17,23 +17,30 @@ namespace {
 const bool scripted = std::getenv("GAME_SCRIPTED_CLOCK") != nullptr;
 std::atomic<Nanos> scripted_time{1000 * second};
 std::atomic<int> sampler_rounds{0};
+constexpr int drawing = -2;
+std::atomic<int> hud_waits_on{-1};
 
 template <typename Function>
 Function* real(Function* /*ours*/, const char* name) {
   return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
-bool on_sampler_thread() {
+bool on_thread(const char* wanted) {
   char name[16]{};
   prctl(PR_GET_NAME, name);
-  return std::strcmp(name, "ringside-sample") == 0;
+  return std::strcmp(name, wanted) == 0;
+}
+
+bool hud_has_work() {
+  pollfd bell{hud_waits_on, POLLIN, 0};
+  return poll(&bell, 1, 0) > 0 || hud_waits_on == drawing;
 }
 
 }  // namespace
 
 void let_sampler_catch_up() {
   if (!scripted || std::getenv("RINGSIDE") == nullptr) return;
-  for (const int wanted = sampler_rounds + 2; sampler_rounds < wanted;) usleep(100);
+  for (const int wanted = sampler_rounds + 2; sampler_rounds < wanted || hud_has_work();) usleep(100);
 }
 
 }  // namespace ringside::test
@@ -61,7 +68,13 @@ extern "C" int clock_nanosleep(clockid_t clock, int flags, const timespec* time,
 // The sampler's sleep is cut short, since the script runs faster than real time.
 extern "C" int ppoll(pollfd* descriptors, nfds_t count, const timespec* timeout, const sigset_t* mask) {
   static const auto next = real(ppoll, "ppoll");
-  if (!scripted || !on_sampler_thread()) return next(descriptors, count, timeout, mask);
+  if (scripted && on_thread("ringside-hud")) {
+    hud_waits_on = descriptors[0].fd;
+    const int result = next(descriptors, count, timeout, mask);
+    hud_waits_on = drawing;
+    return result;
+  }
+  if (!scripted || !on_thread("ringside-sample")) return next(descriptors, count, timeout, mask);
   ++sampler_rounds;
   const timespec brief = to_timespec(200 * microsecond);
   return next(descriptors, count, &brief, mask);

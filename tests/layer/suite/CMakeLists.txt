@@ -1,1 +1,17 @@
-ringside_suite(layer ringside_test_rig)
+ringside_suite(layer ringside_test_rig dep::vulkan_headers)
+add_dependencies(test_layer shim)
+# Some of these compare with the host's clock.
+set_tests_properties(layer PROPERTIES RUN_SERIAL ON)
+if(RINGSIDE_SANITIZE)
+  return()
+endif()
+add_dependencies(test_layer quiet_game)
+
+set(stacks current)
+if(RINGSIDE_I386)
+  list(APPEND stacks i386)
+endif()
+foreach(stack IN LISTS stacks)
+  add_test(NAME layer_${stack} COMMAND test_layer)
+  set_tests_properties(layer_${stack} PROPERTIES ENVIRONMENT RINGSIDE_TEST_STACK=${stack} TIMEOUT 1200 RUN_SERIAL ON)
+endforeach()
