@@ -80,10 +80,10 @@ TEST_CASE_FIXTURE(Desktop, "the viewer plays, steps, jumps, scrubs, zooms and re
   check_clean_exit(run({ringside_program(), "view", path, "--at", "3", "--screenshot", folder / "a.png"}));
   CHECK(eventually([&] { return screen().pixels == Picture(folder / "a.png").pixels; }));
 
+  xdotool({"key", "comma"});
+  CHECK(title_becomes("0:02.99"));
   xdotool({"key", "period"});
   CHECK(title_becomes("0:03.00"));
-  xdotool({"key", "period", "period"});
-  CHECK(title_becomes("0:03.01"));
   xdotool({"key", "n"});
   CHECK(title_becomes("0:20.0"));
   xdotool({"mousemove", "--window", window(), "640", "650", "click", "1"});
