@@ -13,6 +13,8 @@ namespace {
 
 constexpr Nanos blocked_after = 25 * millisecond;
 constexpr Nanos unanswered_after = 1500 * millisecond;
+// NVML can take seconds to start, and a first record without it would be empty.
+constexpr Nanos opening_patience = 5 * second;
 // A sensor rests this many times as long as it takes, since its driver may hold a lock that the game needs.
 constexpr int rest_factor = 20;
 constexpr Nanos longest_rest = 20 * second;
@@ -189,8 +191,9 @@ void Scheduler::refresh(Nanos patience, Batch& out) {
   round_wanted_ = true;
   wake_.notify_all();
   const auto awaited = [&](const std::shared_ptr<Slot>& slot) {
-    return slot->running() && slot->started >= began && slot->status.last_cost < patience &&
-           now() - slot->started < patience;
+    const Nanos limit = slot->job.once ? std::max(patience, opening_patience) : patience;
+    return slot->running() && slot->started >= began && slot->status.last_cost < limit &&
+           now() - slot->started < limit;
   };
   while (term_ > 0 && (round_wanted_ || in_round_ || std::any_of(slots_.begin(), slots_.end(), awaited))) {
     progress_.wait_for(lock, std::chrono::nanoseconds(blocked_after / 2));

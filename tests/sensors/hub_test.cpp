@@ -125,6 +125,19 @@ TEST_CASE_FIXTURE(Hub, "a slow sensor rests twenty times as long as it takes") {
   CHECK(starts->at(3) - starts->at(1) > 300 * millisecond);
 }
 
+TEST_CASE_FIXTURE(Hub, "a refresh waits for a source that is slow to open") {
+  const SourceKind kind{.name = "test", .open = [](SourceSetup& setup) {
+                          sleep_for(100 * millisecond);
+                          setup.add_absent(gpu_fan, "opened");
+                        }};
+  hub.emplace(HubOptions{.host = host, .period = 0, .kinds = {kind}});
+  hub->set_demand(SensorDemand::summary);
+  Batch batch;
+  while (hub->gpus().empty()) hub->refresh(batch, 50 * millisecond);
+  add(batch);
+  CHECK(reason(gpu_fan) == "opened");
+}
+
 TEST_CASE_FIXTURE(Hub, "a source that throws stops alone, and its message becomes the reason") {
   std::vector<SourceKind> kinds = local_kinds();
   kinds.push_back(

@@ -20,7 +20,8 @@ constexpr Nanos spacing = 400 * millisecond;
 constexpr Nanos patience = 1500 * millisecond;  // amdgpu measures PCIe traffic for a second
 
 int run(const Arguments& arguments) {
-  const auto bundle = arguments.bundle.empty() ? nullptr : std::make_shared<BundleRecorder>(arguments.root, arguments.bundle);
+  const auto bundle =
+      arguments.bundle.empty() ? nullptr : std::make_shared<BundleRecorder>(arguments.root, arguments.bundle);
   const std::shared_ptr<Host> host = bundle ? bundle : std::make_shared<Host>(arguments.root);
   if (host->is_this_machine()) std::puts(check_layers(installation_root()).c_str());
 
@@ -38,8 +39,10 @@ int run(const Arguments& arguments) {
   std::fputs(report.c_str(), stdout);
   if (!bundle) return 0;
   bundle->save_report(report);
-  std::puts(text("\nSaved {} readings, without serial numbers or process names. Replay them with: ringside top --root {}",
-                 readings, printable(arguments.bundle)).c_str());
+  std::puts(text("\nSaved {} readings, without serial numbers or process names. Replay them with: ringside "
+                 "top --root {}",
+                 readings, printable(arguments.bundle))
+                .c_str());
   return 0;
 }
 
@@ -50,7 +53,8 @@ Command doctor_command() {
   return {.name = "doctor",
           .summary = "Say whether the layer loads, and where each metric comes from or why it is missing",
           .examples = {"ringside doctor", "ringside doctor --bundle my-gpu && tar czf my-gpu.tar.gz my-gpu"},
-          .options = {{"--bundle", &arguments->bundle, "Also save a few readings in this new folder, for a bug report", "DIR"},
+          .options = {{"--bundle", &arguments->bundle,
+                       "Also save a few readings in this new folder, for a bug report", "DIR"},
                       {"--root", &arguments->root, root_help, "DIR"}},
           .run = [arguments] { return run(*arguments); }};
 }

@@ -28,14 +28,16 @@ std::vector<JobGpu> choose_gpus(const Arguments& arguments) {
       std::string_view rest = word;
       const auto index = take_number(rest);
       if (!index || *index >= gpus.size() || !trim(rest).empty()) {
-        throw std::runtime_error(text("there is no GPU \"{}\". Give -g the first column of these:\n{}", word, trim(list_gpus(gpus))));
+        throw std::runtime_error(text("there is no GPU \"{}\". Give -g the first column of these:\n{}", word,
+                                      trim(list_gpus(gpus))));
       }
       indices.insert(*index);
     }
   }
   std::vector<JobGpu> chosen;
   for (std::size_t index = 0; index < gpus.size(); ++index) {
-    if (indices.empty() || indices.contains(index)) chosen.push_back({static_cast<std::int64_t>(index), gpus[index].id, gpus[index].name});
+    if (indices.empty() || indices.contains(index))
+      chosen.push_back({static_cast<std::int64_t>(index), gpus[index].id, gpus[index].name});
   }
   return chosen;
 }
@@ -56,24 +58,32 @@ std::string list_jobs(JsonWriter& json) {
     lines += text("{:<21}{:<12}{}\n", job ? local_time(job->start_time) : "", state, id);
   }
   json.end_array();
-  return lines.empty() ? "No jobs. Start one with: ringside stats -s ID\n" : text("{:<21}{:<12}ID\n{}", "STARTED", "STATE", lines);
+  return lines.empty() ? "No jobs. Start one with: ringside stats -s ID\n"
+                       : text("{:<21}{:<12}ID\n{}", "STARTED", "STATE", lines);
 }
 
 // Returns the answer as text, and adds it to `json` too.
 std::string carry_out(const Arguments& arguments, JsonWriter& json) {
-  const std::array<bool, 6> actions{arguments.start.has_value(), arguments.stop.has_value(), arguments.show.has_value(),
-                                    arguments.remove.has_value(), arguments.list, arguments.remove_all};
+  const std::array<bool, 6> actions{arguments.start.has_value(),
+                                    arguments.stop.has_value(),
+                                    arguments.show.has_value(),
+                                    arguments.remove.has_value(),
+                                    arguments.list,
+                                    arguments.remove_all};
   if (std::count(actions.begin(), actions.end(), true) != 1) {
     throw std::runtime_error("give one of -s, -x, -j, -l, -r and -a. Add --help for an example.");
   }
   if (arguments.start) {
-    if (arguments.period_ms < 10 || arguments.period_ms > 60'000) throw std::runtime_error("give --period from 10 to 60000 milliseconds.");
+    if (arguments.period_ms < 10 || arguments.period_ms > 60'000)
+      throw std::runtime_error("give --period from 10 to 60000 milliseconds.");
     const Job job{*arguments.start, to_seconds(read_clock(CLOCK_REALTIME)), choose_gpus(arguments)};
     start_job(job, arguments.root, arguments.period_ms * millisecond);
-    return text("Recording the job {} on {} GPU{}. Stop it with -x.\n", job.id, job.gpus.size(), job.gpus.size() > 1 ? "s" : "");
+    return text("Recording the job {} on {} GPU{}. Stop it with -x.\n", job.id, job.gpus.size(),
+                job.gpus.size() > 1 ? "s" : "");
   }
   if (arguments.stop) {
-    if (!stop_job(find_job(*arguments.stop))) throw std::runtime_error(text("the job \"{}\" is not running. Show it with -j.", *arguments.stop));
+    if (!stop_job(find_job(*arguments.stop)))
+      throw std::runtime_error(text("the job \"{}\" is not running. Show it with -j.", *arguments.stop));
     return text("Stopped the job {}. Show it with -j.\n", *arguments.stop);
   }
   if (arguments.show) {
@@ -109,21 +119,24 @@ int run(const Arguments& arguments) {
 
 Command stats_command() {
   const auto arguments = std::make_shared<Arguments>();
-  return {.name = "stats",
-          .summary = "Record a named job's use of the GPUs in the background, with rdci stats' flags",
-          .examples = {"ringside stats -s train -g 0,1", "ringside stats -x train", "ringside stats -j train -v --json"},
-          .options = {{"-s,--jstart", &arguments->start, "Start recording a job", "ID"},
-                      {"-g,--group", &arguments->gpus, "Its GPUs, by the indices of `ringside top -L`; all by default", "N,..."},
-                      {"-x,--jstop", &arguments->stop, "Stop recording a job", "ID"},
-                      {"-j,--job", &arguments->show, "Show a job, running or finished", "ID"},
-                      {"-v,--verbose", &arguments->verbose, "Show each GPU too"},
-                      {"-l,--list", &arguments->list, "List the jobs"},
-                      {"-r,--jremove", &arguments->remove, "Stop a job and delete its recording", "ID"},
-                      {"-a,--jremoveall", &arguments->remove_all, "Do that to every job"},
-                      {"--json", &arguments->json, "Answer in JSON"},
-                      {"--period", &arguments->period_ms, "Milliseconds between readings; 1000 by default", "MS"},
-                      {"--root", &arguments->root, root_help, "DIR"}},
-          .run = [arguments] { return run(*arguments); }};
+  return {
+      .name = "stats",
+      .summary = "Record a named job's use of the GPUs in the background, with rdci stats' flags",
+      .examples = {"ringside stats -s train -g 0,1", "ringside stats -x train",
+                   "ringside stats -j train -v --json"},
+      .options = {{"-s,--jstart", &arguments->start, "Start recording a job", "ID"},
+                  {"-g,--group", &arguments->gpus,
+                   "Its GPUs, by the indices of `ringside top -L`; all by default", "N,..."},
+                  {"-x,--jstop", &arguments->stop, "Stop recording a job", "ID"},
+                  {"-j,--job", &arguments->show, "Show a job, running or finished", "ID"},
+                  {"-v,--verbose", &arguments->verbose, "Show each GPU too"},
+                  {"-l,--list", &arguments->list, "List the jobs"},
+                  {"-r,--jremove", &arguments->remove, "Stop a job and delete its recording", "ID"},
+                  {"-a,--jremoveall", &arguments->remove_all, "Do that to every job"},
+                  {"--json", &arguments->json, "Answer in JSON"},
+                  {"--period", &arguments->period_ms, "Milliseconds between readings; 1000 by default", "MS"},
+                  {"--root", &arguments->root, root_help, "DIR"}},
+      .run = [arguments] { return run(*arguments); }};
 }
 
 }  // namespace ringside::tools

@@ -24,11 +24,13 @@ std::string lines_where(std::string_view content, Keep keep) {
 // Leaves out whatever names a process or one particular device.
 std::string anonymous(const std::string& path, const std::string& content) {
   if (path.ends_with("/comm")) return text("process-{}\n", split(path, '/')[2]);
-  if (path.ends_with("/information")) return lines_where(content, [](auto line) { return line.starts_with("Model:"); });
+  if (path.ends_with("/information"))
+    return lines_where(content, [](auto line) { return line.starts_with("Model:"); });
   if (path == "/proc/stat") return lines_where(content, [](auto line) { return line.starts_with("cpu"); });
   if (!is_fdinfo(path)) return content;
   // A descriptor's number may by now be that of any other file.
-  if (content.find("drm-driver:") == std::string::npos && content.find("pasid:") == std::string::npos) return {};
+  if (content.find("drm-driver:") == std::string::npos && content.find("pasid:") == std::string::npos)
+    return {};
   return lines_where(content, [](auto line) { return !line.starts_with("drm-client-name"); });
 }
 
@@ -41,7 +43,8 @@ void write_file(const fs::path& path, std::string_view content) {
 
 }  // namespace
 
-BundleRecorder::BundleRecorder(std::string root, fs::path folder) : Host(std::move(root)), folder_(std::move(folder)) {
+BundleRecorder::BundleRecorder(std::string root, fs::path folder)
+    : Host(std::move(root)), folder_(std::move(folder)) {
   if (fs::exists(folder_) && !(fs::is_directory(folder_) && fs::is_empty(folder_))) {
     throw std::runtime_error(text("{} exists already. Name a new folder for the bundle.", folder_.string()));
   }
@@ -79,7 +82,9 @@ std::vector<std::string> BundleRecorder::list(const std::string& folder) const {
   std::vector<std::string> names = Host::list(folder);
   // Intel's reasons for throttling are listed at the start but read only while there is one.
   for (const std::string& name : names) {
-    if (name.find("reason_") != std::string::npos || folder.ends_with("/engine") || folder.ends_with("/engines")) exists(text("{}/{}", folder, name));
+    if (name.find("reason_") != std::string::npos || folder.ends_with("/engine") ||
+        folder.ends_with("/engines"))
+      exists(text("{}/{}", folder, name));
   }
   return names;
 }
@@ -127,6 +132,8 @@ void BundleRecorder::save_step(Nanos time) {
   std::erase_if(files_, [](const auto& file) { return is_fdinfo(file.first); });
 }
 
-void BundleRecorder::save_report(std::string_view report) const { write_file(folder_ / "report.txt", report); }
+void BundleRecorder::save_report(std::string_view report) const {
+  write_file(folder_ / "report.txt", report);
+}
 
 }  // namespace ringside::tools

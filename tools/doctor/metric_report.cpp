@@ -10,7 +10,8 @@ namespace {
 constexpr Nanos notable_cost = 10 * millisecond;
 
 bool is_of_system(const Metric& metric) {
-  return metric.name.starts_with("cpu.") || metric.name.starts_with("ram.") || metric.name.starts_with("game.");
+  return metric.name.starts_with("cpu.") || metric.name.starts_with("ram.") ||
+         metric.name.starts_with("game.");
 }
 
 void append(std::string& list, std::string_view separator, std::string_view item) {
@@ -19,13 +20,15 @@ void append(std::string& list, std::string_view separator, std::string_view item
 
 class Section {
  public:
-  Section(const GpuState& state, const std::vector<SourceKind>& kinds, const std::vector<SensorStatus>& sensors)
+  Section(const GpuState& state, const std::vector<SourceKind>& kinds,
+          const std::vector<SensorStatus>& sensors)
       : state_(state), kinds_(kinds), sensors_(sensors) {}
 
   std::string lines() const {
     std::string present, missing;
     for (const Metric& metric : metrics_of(kinds_)) {
-      if (is_of_system(metric) != state_.gpu.id.empty() || metric.name == metrics::gpu_suspended.name) continue;
+      if (is_of_system(metric) != state_.gpu.id.empty() || metric.name == metrics::gpu_suspended.name)
+        continue;
       const std::string values = values_of(metric);
       present += values;
       if (values.empty()) missing += row(metric.name, "missing", why_missing(metric));
@@ -45,8 +48,9 @@ class Section {
       const Series& series = *reading.series;
       if (!series.is(metric) || !reading.value) continue;
       std::string& values = by_source[series.source];
-      values += text("{}{}{}{}{}", values.empty() ? "" : ", ", series.instance, series.instance.empty() ? "" : " ",
-                     with_unit(*reading.value, series.unit), series.scope == Scope::game ? " (this container only)" : "");
+      values += text("{}{}{}{}{}", values.empty() ? "" : ", ", series.instance,
+                     series.instance.empty() ? "" : " ", with_unit(*reading.value, series.unit),
+                     series.scope == Scope::game ? " (this container only)" : "");
     }
     std::string rows;
     for (const auto& [source, values] : by_source) rows += row(metric.name, source, values);
@@ -85,7 +89,8 @@ class Section {
     if (!state_.has_clients) return row("clients", "missing", "this driver does not list them");
     const bool confined = state_.clients.scope == Scope::game;
     return row("clients", state_.gpu.driver == "nvidia" ? "nvml" : "fdinfo",
-               text("{} in sight{}", state_.clients.clients.size(), confined ? ", of this container only: start games with `ringside run --`" : ""));
+               text("{} in sight{}", state_.clients.clients.size(),
+                    confined ? ", of this container only: start games with `ringside run --`" : ""));
   }
 
   std::string slow_sensors() const {
@@ -95,7 +100,9 @@ class Section {
       const Nanos mean = sensor.total_cost / static_cast<Nanos>(std::max<std::uint64_t>(sensor.reads, 1));
       if (!sensor.blocked && std::min(mean, sensor.last_cost) < notable_cost) continue;
       rows += row("slow sensor", sensor.source,
-                  sensor.blocked ? sensor.name + " is not answering" : text("{} takes {:.0f} ms, so it is read less often", sensor.name, to_milliseconds(mean)));
+                  sensor.blocked ? sensor.name + " is not answering"
+                                 : text("{} takes {:.0f} ms, so it is read less often", sensor.name,
+                                        to_milliseconds(mean)));
     }
     return rows;
   }
@@ -113,9 +120,11 @@ std::string report_metrics(const Monitor& monitor) {
   const std::vector<GpuState> gpus = monitor.gpus();
   std::string lines = gpus.empty() ? text("GPU\n  {}\n\n", no_gpu_message) : "";
   for (const GpuState& state : gpus) {
-    lines += text("GPU {}: {} at {}, driver {}\n", &state - gpus.data(), state.gpu.name, state.gpu.id, state.gpu.driver.empty() ? "unknown" : state.gpu.driver);
-    lines += state.value(metrics::gpu_suspended) == 1 ? "  It is suspended, and is left asleep. Run this again while something uses it.\n"
-                                                      : Section(state, kinds, sensors).lines();
+    lines += text("GPU {}: {} at {}, driver {}\n", &state - gpus.data(), state.gpu.name, state.gpu.id,
+                  state.gpu.driver.empty() ? "unknown" : state.gpu.driver);
+    lines += state.value(metrics::gpu_suspended) == 1
+                 ? "  It is suspended, and is left asleep. Run this again while something uses it.\n"
+                 : Section(state, kinds, sensors).lines();
     lines += '\n';
   }
   const GpuState system = monitor.state_of({});

@@ -14,10 +14,12 @@ namespace {
 constexpr Nanos oldest_reading = 60 * second;
 
 HubOptions options_for(std::shared_ptr<Host> host, std::vector<std::string> ids, bool physical_engines) {
-  HubOptions options{.host = std::move(host), .period = 0, .audience = {.physical_engines = physical_engines}};
+  HubOptions options{
+      .host = std::move(host), .period = 0, .audience = {.physical_engines = physical_engines}};
   if (ids.empty()) return options;
   options.wanted = [wanted = std::move(ids)](const Gpu& gpu, const std::vector<Gpu>& all) {
-    return std::any_of(wanted.begin(), wanted.end(), [&](const std::string& id) { return is_named(gpu, id, all); });
+    return std::any_of(wanted.begin(), wanted.end(),
+                       [&](const std::string& id) { return is_named(gpu, id, all); });
   };
   return options;
 }

@@ -44,7 +44,8 @@ class Monitor {
   Nanos time_ = 0, period_ = 0;
 };
 
-inline constexpr const char* root_help = "Read another machine's sys/ and proc/, or a bundle, from this folder";
+inline constexpr const char* root_help =
+    "Read another machine's sys/ and proc/, or a bundle, from this folder";
 inline constexpr const char* no_gpu_message =
     "no GPU found: nothing in /sys/class/drm has a driver. In a container, pass /dev/dri in.";
 

@@ -32,7 +32,8 @@ Signals::Event Signals::wait(Nanos deadline, int input) {
     std::array<pollfd, 2> watched{{{signals_.get(), POLLIN, 0}, {input, POLLIN, 0}}};
     const timespec timeout = to_timespec(std::max<Nanos>(deadline - now(), 0));
     if (ppoll(watched.data(), watched.size(), &timeout, nullptr) == 0) return Event::deadline;
-    if (signalfd_siginfo signal{}; watched[0].revents != 0 && read(signals_.get(), &signal, sizeof signal) > 0) {
+    if (signalfd_siginfo signal{};
+        watched[0].revents != 0 && read(signals_.get(), &signal, sizeof signal) > 0) {
       return signal.ssi_signo == SIGWINCH ? Event::resize : Event::quit;
     }
     if ((watched[1].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0) return Event::quit;

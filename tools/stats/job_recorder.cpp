@@ -42,7 +42,8 @@ void tell(Descriptor& parent, std::string_view message) {
   parent = Descriptor();
 }
 
-void record(const Job& job, const std::string& root, Nanos period, const Descriptor& control, Descriptor& parent) {
+void record(const Job& job, const std::string& root, Nanos period, const Descriptor& control,
+            Descriptor& parent) {
   Signals signals;
   std::vector<std::string> ids;
   ids.reserve(job.gpus.size());
@@ -95,7 +96,8 @@ void start_job(Job job, const std::string& root, Nanos period) {
 
   to_parent = Descriptor();
   std::string answer(1024, '\0');
-  answer.resize(static_cast<std::size_t>(std::max<ssize_t>(read(from_child.get(), answer.data(), answer.size()), 0)));
+  answer.resize(
+      static_cast<std::size_t>(std::max<ssize_t>(read(from_child.get(), answer.data(), answer.size()), 0)));
   if (answer == ready) return;
   std::filesystem::remove_all(job.folder);
   throw std::runtime_error(answer.empty() ? "the recorder could not be started. Try again." : answer);

@@ -44,7 +44,8 @@ fs::path folder_of(const std::string& id) {
 
 fs::path existing_folder_of(const std::string& id) {
   fs::path folder = folder_of(id);
-  if (!fs::exists(folder)) throw std::runtime_error(text("there is no job \"{}\". See them with: ringside stats --list", id));
+  if (!fs::exists(folder))
+    throw std::runtime_error(text("there is no job \"{}\". See them with: ringside stats --list", id));
   return folder;
 }
 
@@ -75,13 +76,15 @@ Descriptor create_job(Job& job) {
   job.folder = folder_of(job.id);
   fs::create_directories(job.folder.parent_path());
   if (!fs::create_directory(job.folder)) {
-    throw std::runtime_error(text("the job \"{}\" exists already. Choose another id, or remove it with -r.", job.id));
+    throw std::runtime_error(
+        text("the job \"{}\" exists already. Choose another id, or remove it with -r.", job.id));
   }
   try {
     const fs::path control = job.folder / "control";
     Descriptor pipe(mkfifo(control.c_str(), 0600) == 0 ? open(control.c_str(), O_RDWR | O_CLOEXEC) : -1);
     if (!pipe) {
-      throw std::runtime_error(text("cannot make a pipe in {}: {}. Set XDG_DATA_HOME to another folder.", job.folder.string(), std::strerror(errno)));
+      throw std::runtime_error(text("cannot make a pipe in {}: {}. Set XDG_DATA_HOME to another folder.",
+                                    job.folder.string(), std::strerror(errno)));
     }
     OutputFile record(job.folder / "job.json", {});
     record.write(record_of(job));
@@ -97,12 +100,16 @@ Job parse_job_record(std::string_view content) {
   try {
     simdjson::dom::parser parser;
     const simdjson::dom::element record = parser.parse(simdjson::padded_string(content));
-    if (std::string_view(record["format"]) != format_name) throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
-    if (std::int64_t(record["version"]) > format_version) throw std::runtime_error("it is from a newer Ringside. Update to read it");
+    if (std::string_view(record["format"]) != format_name)
+      throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
+    if (std::int64_t(record["version"]) > format_version)
+      throw std::runtime_error("it is from a newer Ringside. Update to read it");
     Job job{.id = printable(record["id"]), .start_time = record["start_time"]};
-    if (job.start_time < 0 || job.start_time > 1e11) throw simdjson::simdjson_error(simdjson::NUMBER_OUT_OF_RANGE);
+    if (job.start_time < 0 || job.start_time > 1e11)
+      throw simdjson::simdjson_error(simdjson::NUMBER_OUT_OF_RANGE);
     const simdjson::dom::array gpus = record["gpus"];
-    for (const simdjson::dom::element gpu : gpus) job.gpus.push_back({gpu["index"], printable(gpu["id"]), printable(gpu["name"])});
+    for (const simdjson::dom::element gpu : gpus)
+      job.gpus.push_back({gpu["index"], printable(gpu["id"]), printable(gpu["name"])});
     return job;
   } catch (const simdjson::simdjson_error&) {
     throw std::runtime_error("its record is damaged. Remove it with -r");
@@ -124,8 +131,10 @@ std::vector<std::string> job_ids() {
   std::vector<std::string> ids;
   for (const std::string& name : Host().list(jobs_folder())) {
     std::string id;
-    for (std::size_t at = 0; at < name.size(); at += 2) id += static_cast<char>(leading_number(name.substr(at, 2), 16).value_or(0));
-    if (printable(id) == id && id.size() <= Job::longest_id && folder_of(id).filename() == name) ids.push_back(id);
+    for (std::size_t at = 0; at < name.size(); at += 2)
+      id += static_cast<char>(leading_number(name.substr(at, 2), 16).value_or(0));
+    if (printable(id) == id && id.size() <= Job::longest_id && folder_of(id).filename() == name)
+      ids.push_back(id);
   }
   std::sort(ids.begin(), ids.end());
   return ids;

@@ -33,14 +33,16 @@ std::vector<RecordField> counter_fields(const GpuState& state, bool per_gt) {
   const bool numbered = per_gt && state.find(metrics::gpu_clock, gt_instance(1)) != nullptr;
   std::vector<RecordField> fields;
   for (const auto* first = counters.begin(); first != counters.end();) {
-    const auto* last = std::find_if(first, counters.end(), [first](const auto& other) { return other.group != first->group; });
+    const auto* last = std::find_if(first, counters.end(),
+                                    [first](const auto& other) { return other.group != first->group; });
     const bool split = numbered && first->per_gt;
     for (int gt = 0; gt < (split ? most_gts : 1); ++gt) {
       for (const auto& counter : std::span(first, last)) {
         if (!state.value(counter.metric, gt_instance(gt))) continue;
-        fields.push_back({text("{}{}", counter.group, split ? text("-gt{}", gt) : ""), std::string(counter.key), counter.unit,
-                          text("{}{}", counter.heading, split ? text(" GT{}", gt) : ""), std::string(counter.column),
-                          counter.metric, gt_instance(gt), counter.factor});
+        fields.push_back({text("{}{}", counter.group, split ? text("-gt{}", gt) : ""),
+                          std::string(counter.key), counter.unit,
+                          text("{}{}", counter.heading, split ? text(" GT{}", gt) : ""),
+                          std::string(counter.column), counter.metric, gt_instance(gt), counter.factor});
       }
     }
     first = last;
@@ -55,9 +57,10 @@ std::vector<RecordField> engine_fields(const GpuState& state, bool physical) {
     for (const EngineCounter& counter : engine_counters) {
       const Reading* reading = state.find(counter.metric, engine);
       if (reading == nullptr || (!reading->value && !reading->series->is(metrics::engine_busy))) continue;
-      fields.push_back({translate_engine(name, &EngineName::ours, &EngineName::json), std::string(counter.key), "%",
-                        translate_engine(name, &EngineName::ours, &EngineName::csv), std::string(counter.column),
-                        counter.metric, engine});
+      fields.push_back({translate_engine(name, &EngineName::ours, &EngineName::json),
+                        std::string(counter.key), "%",
+                        translate_engine(name, &EngineName::ours, &EngineName::csv),
+                        std::string(counter.column), counter.metric, engine});
     }
   }
   return fields;

@@ -28,7 +28,9 @@ class Lines {
     empty_ = false;
   }
   void words(std::string_view key, std::string_view value) { member(key, quoted(value)); }
-  void number(std::string_view key, double value) { member(key, std::isfinite(value) ? text("{:f}", value) : "null"); }
+  void number(std::string_view key, double value) {
+    member(key, std::isfinite(value) ? text("{:f}", value) : "null");
+  }
 
  private:
   static std::string quoted(std::string_view words) { return JsonWriter().value(words).out; }
@@ -59,7 +61,8 @@ void add_client(Lines& lines, const Client& client, const RecordOptions& options
   lines.words("pid", std::to_string(client.pid));
   if (!client.memory.empty()) {
     lines.open("memory");
-    for (const Client::Memory& memory : options.memory_regions ? client.memory : system_and_local(client.memory)) {
+    for (const Client::Memory& memory :
+         options.memory_regions ? client.memory : system_and_local(client.memory)) {
       lines.open(memory.region);
       for (const auto& [key, field] : memory_keys) {
         if (memory.*field) lines.words(key, std::to_string(*(memory.*field)));
@@ -86,7 +89,8 @@ void add_extras(Lines& lines, const GpuState& state) {
   lines.open("ringside");
   lines.words("device", state.gpu.id);
   lines.words("driver", state.gpu.driver);
-  if (state.has_clients) lines.words("clients-scope", state.clients.scope == Scope::game ? "container" : "gpu");
+  if (state.has_clients)
+    lines.words("clients-scope", state.clients.scope == Scope::game ? "container" : "gpu");
   for (const Reading& reading : state.readings) {
     const Series& series = *reading.series;
     if (!reading.value || series.name.starts_with("engine.")) continue;
@@ -115,7 +119,8 @@ class JsonFormat final : public RecordFormat {
     }
     if (state.has_clients) {
       lines.open("clients");
-      for (const Client& client : make_client_table(state.clients, {}).rows) add_client(lines, client, options_);
+      for (const Client& client : make_client_table(state.clients, {}).rows)
+        add_client(lines, client, options_);
       lines.close();
     }
     add_extras(lines, state);
@@ -136,7 +141,8 @@ std::vector<Client::Memory> system_and_local(const std::vector<Client::Memory>& 
   std::vector<Client::Memory> sums{{"system"}, {"local"}};
   std::array<bool, 2> present{};
   for (const Client::Memory& memory : regions) {
-    const bool local = memory.region.find("vram") != std::string::npos || memory.region.find("local") != std::string::npos;
+    const bool local =
+        memory.region.find("vram") != std::string::npos || memory.region.find("local") != std::string::npos;
     present[local] = true;
     for (const auto& [key, field] : memory_keys) {
       if (memory.*field) sums[local].*field = (sums[local].*field).value_or(0) + *(memory.*field);
@@ -147,6 +153,8 @@ std::vector<Client::Memory> system_and_local(const std::vector<Client::Memory>& 
   return sums;
 }
 
-std::unique_ptr<RecordFormat> json_format(RecordOptions options) { return std::make_unique<JsonFormat>(options); }
+std::unique_ptr<RecordFormat> json_format(RecordOptions options) {
+  return std::make_unique<JsonFormat>(options);
+}
 
 }  // namespace ringside::tools

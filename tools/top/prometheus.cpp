@@ -42,16 +42,19 @@ class Families {
     if (!std::isfinite(value)) return;
     std::string pairs;
     for (const auto& [label, content] : labels) {
-      if (!content.empty()) pairs += text("{}{}=\"{}\"", pairs.empty() ? "" : ",", label, escaped(content, "\\\""));
+      if (!content.empty())
+        pairs += text("{}{}=\"{}\"", pairs.empty() ? "" : ",", label, escaped(content, "\\\""));
     }
     std::string family = "ringside_" + lower_case(name);
-    std::replace_if(family.begin(), family.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+    std::replace_if(
+        family.begin(), family.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
     const std::string sample = pairs.empty() ? family : text("{}{{{}}}", family, pairs);
     // The system's readings come with every GPU.
     if (!samples_.insert(sample).second) return;
     std::string& lines = families_[family];
     if (lines.empty()) {
-      lines = text("# HELP {0} {1}\n# TYPE {0} {2}\n", family, escaped(help, "\\"), family.ends_with("_total") ? "counter" : "gauge");
+      lines = text("# HELP {0} {1}\n# TYPE {0} {2}\n", family, escaped(help, "\\"),
+                   family.ends_with("_total") ? "counter" : "gauge");
     }
     lines += text("{} {}\n", sample, value);
   }
@@ -68,12 +71,15 @@ class Families {
 };
 
 void add_reading(Families& families, const Series& series, double value) {
-  const auto* unit = std::find_if(base_units.begin(), base_units.end(), [&](const BaseUnit& base) { return base.ours == series.unit; });
+  const auto* unit = std::find_if(base_units.begin(), base_units.end(),
+                                  [&](const BaseUnit& base) { return base.ours == series.unit; });
   const BaseUnit base = unit != base_units.end() ? *unit : BaseUnit{};
   const bool is_engine = series.name.starts_with("engine.");
   // Prometheus keeps the label "instance" for the machine.
-  families.add(text("{}{}", series.name, series.name.starts_with("ecc.") ? "_errors_total" : base.suffix), series.description,
-               {{"device", series.device}, {is_engine ? "engine" : "part", series.instance},
+  families.add(text("{}{}", series.name, series.name.starts_with("ecc.") ? "_errors_total" : base.suffix),
+               series.description,
+               {{"device", series.device},
+                {is_engine ? "engine" : "part", series.instance},
                 {"scope", series.scope == Scope::game ? "container" : ""}},
                value * base.multiplier / base.divisor);
 }
@@ -83,13 +89,15 @@ void add_process(Families& families, const Client& client) {
   for (const Client::Engine& engine : client.engines) {
     if (!engine.busy_percent) continue;
     families.add("client_busy_ratio", "Share of an engine class that a process used.",
-                 {{"device", client.device}, {"pid", pid}, {"name", client.name}, {"engine", engine.name}}, *engine.busy_percent / 100);
+                 {{"device", client.device}, {"pid", pid}, {"name", client.name}, {"engine", engine.name}},
+                 *engine.busy_percent / 100);
   }
   for (const Client::Memory& memory : client.memory) {
     const auto bytes = memory.resident ? memory.resident : memory.total;
     if (!bytes) continue;
     families.add("client_memory_bytes", "GPU memory that a process holds in a region.",
-                 {{"device", client.device}, {"pid", pid}, {"name", client.name}, {"region", memory.region}}, static_cast<double>(*bytes));
+                 {{"device", client.device}, {"pid", pid}, {"name", client.name}, {"region", memory.region}},
+                 static_cast<double>(*bytes));
   }
 }
 

@@ -22,7 +22,8 @@ class TableFormat : public RecordFormat {
   }
 
  private:
-  virtual std::string row(const std::vector<RecordField>& fields, const GpuState& state, std::uint64_t index) = 0;
+  virtual std::string row(const std::vector<RecordField>& fields, const GpuState& state,
+                          std::uint64_t index) = 0;
 
   bool physical_;
   std::vector<RecordField> fields_;
@@ -34,7 +35,8 @@ class CsvFormat final : public TableFormat {
   using TableFormat::TableFormat;
 
  private:
-  std::string row(const std::vector<RecordField>& fields, const GpuState& state, std::uint64_t index) override {
+  std::string row(const std::vector<RecordField>& fields, const GpuState& state,
+                  std::uint64_t index) override {
     std::string lines;
     CsvWriter csv([&lines](std::string_view more) { lines += more; });
     if (index == 0) {
@@ -58,7 +60,8 @@ class ListFormat final : public TableFormat {
  private:
   static constexpr std::uint64_t rows_per_header = 20;
 
-  std::string row(const std::vector<RecordField>& fields, const GpuState& state, std::uint64_t index) override {
+  std::string row(const std::vector<RecordField>& fields, const GpuState& state,
+                  std::uint64_t index) override {
     std::string headings, columns, values;
     for (const RecordField& field : fields) {
       const std::size_t width = std::max({std::size_t{7}, field.heading.size(), field.column.size()}) + 1;
@@ -74,7 +77,11 @@ class ListFormat final : public TableFormat {
 
 }  // namespace
 
-std::unique_ptr<RecordFormat> csv_format(RecordOptions options) { return std::make_unique<CsvFormat>(options); }
-std::unique_ptr<RecordFormat> list_format(RecordOptions options) { return std::make_unique<ListFormat>(options); }
+std::unique_ptr<RecordFormat> csv_format(RecordOptions options) {
+  return std::make_unique<CsvFormat>(options);
+}
+std::unique_ptr<RecordFormat> list_format(RecordOptions options) {
+  return std::make_unique<ListFormat>(options);
+}
 
 }  // namespace ringside::tools
