@@ -196,6 +196,8 @@ class Inquiry {
     for (const ThreadUse& use : threads_.use_in(reach_)) {
       if (use.thread == own_.thread || use_of(use.thread, uses_).in_calls() > excess_ / 2) continue;
       const ExtraLoad load = extra_load(use.thread, reach_);
+      // On a busy machine every helper waits for a core now and then, so alone that must explain it all.
+      if (load.running < excess_ / 8 && load.starved < excess_ && load.usual_share < restless_from) continue;
       const Nanos time = std::min(load.running + load.starved, reach_.length());
       const Clue clue{
           Cause::cpu, time, time,

@@ -59,7 +59,7 @@ class PacedGame {
   // The game thread never calls Vulkan. One helper makes resources, one submits and presents, one waits.
   void play_like_dxvk() {
     Handover free_slots(options_.number("latency", 2)), simulated, recorded, submitted;
-    const VkSemaphore finished = vk::timeline_semaphore(stage_.device, stage_.objects);
+    VkSemaphore finished = vk::timeline_semaphore(stage_.device, stage_.objects);
     const auto step = [this](Handover& from, Handover& to, auto action) {
       return std::jthread([this, &from, &to, action] {
         each_frame([&](std::int64_t frame) {
