@@ -47,7 +47,11 @@ TEST_CASE("MangoHud's log of the same run gives the same mean frame rate within 
   rig.environment["HOME"] = rig.folder.path();
   rig.environment["MANGOHUD_CONFIG"] =
       "autostart_log=1,log_duration=3,log_interval=0,output_folder=" + logs.string();
-  REQUIRE(rig.capture().play("paced x11 frames=500 cpu_us=10000 jitter_percent=50").exit_code == 0);
+  Words game = Rig::game("paced x11 frames=500 cpu_us=10000 jitter_percent=50");
+  game[0] = Rig::test_program("paced_game");
+  const Outcome played = run(game, rig.capture().environment);
+  INFO(played.err);
+  REQUIRE(played.exit_code == 0);
 
   std::string log;
   for (const fs::path& file : fs::directory_iterator(logs))
