@@ -1,0 +1,6 @@
+add_executable(bench_game game.cpp)
+target_link_libraries(bench_game PRIVATE ringside_test_stage)
+
+add_executable(bench_layer main.cpp contest.cpp)
+target_link_libraries(bench_layer PRIVATE ringside_test_rig)
+add_dependencies(bench_layer bench_game)
