@@ -63,7 +63,7 @@ class SignalHistory {
 struct Entry {
   Work::Kind kind;
   bool external_wait;
-  bool abandoned = false;
+  bool abandoned = false, estimated = false;
   std::uint32_t queue;
   std::uint64_t frame;
   Nanos submitted;
@@ -125,7 +125,9 @@ struct Timeline::State {
       return {.queue = entry.queue, .frame = entry.frame, .submitted = entry.submitted};
     }
     // A top-of-pipe timestamp can be written before the previous batch has drained.
-    const Nanos earliest = options.serial ? std::max(ready, precedent.finished) : entry.submitted;
+    const Nanos earliest = options.serial
+                               ? std::max(entry.estimated ? entry.submitted : ready, precedent.finished)
+                               : entry.submitted;
     passage.submitted = entry.submitted;
     passage.started = std::max(entry.started, earliest);
     passage.finished = std::max(entry.finished, passage.started);
@@ -268,6 +270,10 @@ void Timeline::finish(Ticket ticket, Nanos time) {
   for (const SyncPoint point : entry->signals) state_->history.add(point, time);
   Stream& stream = state_->streams[ticket.stream];
   stream.finished_before = std::max(stream.finished_before, ticket.position);
+}
+
+void Timeline::mark_estimated(Ticket ticket) {
+  if (Entry* entry = state_->find(ticket)) entry->estimated = true;
 }
 
 void Timeline::abandon(Ticket ticket) {

@@ -56,6 +56,8 @@ class Timeline {
   void ready(Ticket ticket, Nanos time);  // overrides the waits, for a source that reports readiness itself
   void start(Ticket ticket, Nanos time);
   void finish(Ticket ticket, Nanos time);
+  // Its times are right only beside those of its own stream, so its waits do not move them.
+  void mark_estimated(Ticket ticket);
   void abandon(Ticket ticket);  // its remaining events were lost
   void signal(SyncPoint point, Nanos time);
   void forget(std::uint64_t object);

@@ -6,7 +6,7 @@ namespace ringside {
 namespace {
 
 // The game's own work has finished when it destroys its device, so only a little of ours can remain.
-constexpr Nanos longest_wait_for_our_work = 2 * second;
+constexpr Nanos longest_wait_for_our_work = second;
 
 template <typename Features>
 bool enables(const void* chain, VkStructureType type, VkBool32 Features::*feature) {
@@ -23,8 +23,7 @@ class DeviceRequest {
     if (gpu.can_calibrate && extensions_.add(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME)) {
       device.hidden_functions.emplace_back("vkGetCalibratedTimestampsEXT");
     }
-    const bool software = gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    if (!software && gpu.offers(VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME) && enable_host_query_reset()) {
+    if (!device.software && gpu.offers(VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME) && enable_host_query_reset()) {
       device.read_back = ReadBack::host_query;
       if (extensions_.add(VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME))
         device.hidden_functions.emplace_back("vkResetQueryPoolEXT");
@@ -67,6 +66,7 @@ void describe(Device& device, const GpuFacts& gpu, const VkDeviceCreateInfo& inf
   device.salt = ++devices_made << 48;
   device.tick_nanos = gpu.properties.limits.timestampPeriod;
   device.identity = gpu.identity;
+  device.software = gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   device.subject = {device.session->settings.game, getpid(), instance.engine, gpu.properties.deviceName,
                     gpu.driver};
   device.families =
@@ -94,9 +94,13 @@ void describe(Device& device, const GpuFacts& gpu, const VkDeviceCreateInfo& inf
 bool finish_our_work(Device& device) {
   bool finished = true;
   for (const auto& queue : device.queues) {
-    if (queue->work_unfenced && !device.lost.load()) queue->submit_checkpoint();
     const std::uint64_t last = queue->checkpoints.next() - (queue->work_unfenced ? 0 : 1);
-    queue->checkpoints.wait(last, longest_wait_for_our_work);
+    // A second try, since a call may fail once for want of memory.
+    for (int attempt = 0; attempt < 2 && !queue->checkpoints.reached(last); ++attempt) {
+      quietly([&] { queue->checkpoints.poll(now()); });
+      if (queue->work_unfenced) queue->submit_checkpoint();
+      queue->checkpoints.wait(last, longest_wait_for_our_work);
+    }
     finished &= queue->checkpoints.reached(last);
   }
   return finished;

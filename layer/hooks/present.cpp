@@ -82,7 +82,8 @@ VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInfoKHR* i
   }
   if (!measuring) return device.vk.QueuePresentKHR(handle, &edited);
 
-  const Nanos called = now();
+  // A software driver's present waits for the drawing, and that wait moves into our submit.
+  const Nanos called = device.software ? entered : now();
   const VkResult result = device.note(device.vk.QueuePresentKHR(handle, &edited));
   const Nanos returned = now();
   if (painted != VK_NULL_HANDLE && waited_for_nothing(result))

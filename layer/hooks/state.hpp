@@ -35,6 +35,7 @@ struct Device : TimedDevice {
   std::shared_ptr<Compositor> compositor;
   HandleTable<Queue> queue_table;
   bool incremental_present = false;
+  bool software = false;
 
   std::shared_ptr<Session> session;
   PFN_vkGetDeviceProcAddr next = nullptr;

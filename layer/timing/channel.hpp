@@ -87,6 +87,7 @@ struct Channel {
   // Set at each present.
   std::atomic<bool> measuring_frame{true};
   std::atomic<std::uint32_t> dice{0x9e3779b9};
+  std::atomic<std::uint64_t> credit{0};
   std::atomic<std::uint64_t> counted_swapchain{0};
   std::atomic<Nanos> last_frame{0};
   std::atomic<std::uint32_t> unseen_submissions{0};
@@ -111,14 +112,18 @@ struct Channel {
     if (!hurried.exchange(true, std::memory_order_relaxed)) sampler_bell.ring();
   }
 
-  // Decides whether the frame that begins now is measured.
+  // Decides whether the frame that begins now is measured. Each frame earns a random share of a measurement,
+  // which follows no rhythm of the game's, yet keeps the cost steadier than independent draws would.
   bool draw_lot() noexcept {
     std::uint32_t lot = dice.load(std::memory_order_relaxed);
     lot ^= lot << 13;
     lot ^= lot >> 17;
     lot ^= lot << 5;
     dice.store(lot, std::memory_order_relaxed);
-    const bool chosen = lot <= frame_odds.load(std::memory_order_relaxed);
+    const std::uint64_t odds = frame_odds.load(std::memory_order_relaxed);
+    const std::uint64_t earned = credit.load(std::memory_order_relaxed) + (odds * lot >> 31);
+    const bool chosen = odds == every_frame || earned >= every_frame;
+    credit.store(odds == every_frame ? 0 : earned - (chosen ? every_frame : 0), std::memory_order_relaxed);
     measuring_frame.store(chosen, std::memory_order_relaxed);
     return chosen;
   }

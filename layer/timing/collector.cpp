@@ -201,15 +201,22 @@ void Collector::withhold_doubtful() {
     if (blind || !info->no_depths_reason.empty())
       window.queued = window.runnable = window.running = unknown_time;
   }
-  bool placed_by_guess = false;
+
   for (Submission& submission : batch_.submissions) {
     const QueueInfo* info = info_of(submission.queue);
     if (info == nullptr || info->no_depths_reason.empty()) continue;
     submission.eligible = unknown_time;
-    placed_by_guess = true;
   }
-  if (!placed_by_guess) return;
-  for (Frame& frame : batch_.frames) frame.gpu_begin = frame.gpu_end = frame.external_wait = unknown_time;
+  const auto placed_by_guess = [](const auto& one) {
+    return one && one->info.no_busy_reason.empty() && !one->info.no_depths_reason.empty();
+  };
+  if (std::none_of(queues_.begin(), queues_.end(), placed_by_guess)) return;
+  const auto in_use =
+      std::count_if(queues_.begin(), queues_.end(), [](const auto& one) { return one && one->announced; });
+  for (Frame& frame : batch_.frames) {
+    frame.gpu_begin = frame.gpu_end = frame.external_wait = unknown_time;
+    if (in_use > 1) frame.gpu_busy = unknown_time;  // how the queues overlapped is not known
+  }
 }
 
 void Collector::adapt_period(Nanos time, double stock_used) {

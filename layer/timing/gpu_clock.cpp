@@ -1,6 +1,7 @@
 #include "layer/timing/gpu_clock.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace ringside {
 namespace {
@@ -31,12 +32,16 @@ Span GpuClock::convert(const Calibration& anchor, std::uint64_t start, std::uint
   return {begin, begin + nanos_between(start, finish)};
 }
 
-bool GpuClock::calibration_fits(std::uint64_t start, std::uint64_t finish, Span possible) const {
-  if (!calibration_) return false;
-  const Span span = convert(*calibration_, start, finish);
-  const Nanos slack = tolerance + calibration_->deviation;
-  return span.begin >= possible.begin - slack && span.end >= span.begin - slack &&
-         span.end <= possible.end + slack;
+std::optional<Span> GpuClock::by_calibration(std::uint64_t start, std::uint64_t finish, Span possible) const {
+  for (const auto* calibration : {&calibration_, &previous_}) {
+    if (!*calibration) continue;
+    const Span span = convert(**calibration, start, finish);
+    const Nanos slack = tolerance + (*calibration)->deviation;
+    if (span.begin >= possible.begin - slack && span.end >= span.begin - slack &&
+        span.end <= possible.end + slack)
+      return span;
+  }
+  return std::nullopt;
 }
 
 void GpuClock::recalibrate(Nanos time) {
@@ -47,7 +52,7 @@ void GpuClock::recalibrate(Nanos time) {
     const auto tried = calibrate_();
     if (tried && tried->deviation <= (best ? best->deviation : worst_deviation)) best = tried;
   }
-  if (best) calibration_ = best;
+  if (best) previous_ = std::exchange(calibration_, best);
 }
 
 Span GpuClock::place(std::uint64_t start, std::uint64_t finish, Span possible) {
@@ -55,13 +60,14 @@ Span GpuClock::place(std::uint64_t start, std::uint64_t finish, Span possible) {
   if (calibrate_) {
     const bool due = !known(calibrated_at_) || time - calibrated_at_ >= calibration_interval;
     // After a suspend the clocks have jumped apart, and calibrating again is all that is needed.
-    if (due || (!doubted_ && !calibration_fits(start, finish, possible))) recalibrate(time);
+    if (due || (!doubted_ && !by_calibration(start, finish, possible))) recalibrate(time);
   }
-  if (!calibration_fits(start, finish, possible)) doubted_until_ = time + probation;
+  const std::optional<Span> calibrated = by_calibration(start, finish, possible);
+  if (!calibrated) doubted_until_ = time + probation;
   doubted_ = time < doubted_until_;
-  if (!doubted_) {
+  if (calibrated && !doubted_) {
     estimate_.reset();
-    return convert(*calibration_, start, finish);
+    return *calibrated;
   }
   Span span = convert(estimate_.value_or(Calibration{start, possible.begin}), start, finish);
   const Nanos length = std::clamp<Nanos>(span.end - span.begin, 0, possible.end - possible.begin);

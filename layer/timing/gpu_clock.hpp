@@ -30,13 +30,14 @@ class GpuClock {
  private:
   Nanos nanos_between(std::uint64_t from, std::uint64_t to) const;
   Span convert(const Calibration& anchor, std::uint64_t start, std::uint64_t finish) const;
-  bool calibration_fits(std::uint64_t start, std::uint64_t finish, Span possible) const;
+  std::optional<Span> by_calibration(std::uint64_t start, std::uint64_t finish, Span possible) const;
   void recalibrate(Nanos time);
 
   double tick_nanos_;
   unsigned spare_bits_;
   Calibrate calibrate_;
-  std::optional<Calibration> calibration_, estimate_;
+  // The previous one serves for timestamps from before a jump.
+  std::optional<Calibration> calibration_, previous_, estimate_;
   Nanos calibrated_at_ = unknown_time;
   Nanos doubted_until_ = 0;
   bool doubted_ = false;

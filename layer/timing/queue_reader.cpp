@@ -66,6 +66,7 @@ void QueueReader::read_timestamps(Timeline& timeline, Nanos time) {
       const Span running = clock_.place(*stamps.start, *stamps.finish, possible);
       timeline.start(batch.ticket, running.begin);
       timeline.finish(batch.ticket, running.end);
+      if (!clock_.doubt().empty()) timeline.mark_estimated(batch.ticket);
     } else if (batch.slot < finished) {
       timeline.abandon(batch.ticket);  // it completed, yet the driver has no result for it
     } else {

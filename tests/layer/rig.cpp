@@ -1,8 +1,6 @@
 #include "tests/layer/rig.hpp"
 
-#include <doctest/doctest.h>
-
-#include <cstdlib>
+#include <algorithm>
 
 #include "capture/read/reader.hpp"
 #include "sampler/base/text.hpp"
@@ -10,16 +8,9 @@
 namespace ringside::test {
 namespace {
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 fs::path stack_tree() { return test_stack() == "i386" ? product_tree() / "i386/tests" : test_tree(); }
 
-fs::path vulkan_root() {
-  return test_stack() == "current" ? fs::path(variable("RINGSIDE_TEST_CACHE")) / "current-vulkan" : "/usr";
-}
+fs::path vulkan_root() { return test_stack() == "current" ? current_vulkan() : "/usr"; }
 
 std::string lavapipe_manifest() {
   const fs::path folder = vulkan_root() / "share/vulkan/icd.d";
@@ -34,8 +25,6 @@ void append(std::vector<Record>& all, const std::vector<Record>& more) {
 }
 
 }  // namespace
-
-std::string test_stack() { return variable("RINGSIDE_TEST_STACK"); }
 
 Recording read_recording(const std::string& path) {
   Recording all;
@@ -131,14 +120,6 @@ Words Rig::game(const std::string& script) {
 Outcome Rig::ctl(Words arguments) const {
   arguments.insert(arguments.begin(), {ringside_program(), "ctl"});
   return run(arguments, environment);
-}
-
-void check_clean(const Outcome& outcome) {
-  INFO(outcome.out.substr(0, 3000));
-  CHECK(outcome.err.substr(0, 3000) == "");
-  CHECK_FALSE(contains(outcome.out, "Validation "));
-  REQUIRE_FALSE(outcome.timed_out);
-  REQUIRE(outcome.exit_code == 0);
 }
 
 }  // namespace ringside::test

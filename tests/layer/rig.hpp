@@ -19,7 +19,7 @@ struct Recording : Batch {
 Recording read_recording(const std::string& path);
 
 // The environment in which a Vulkan program loads the built layer, one driver and nothing of the user's.
-// RINGSIDE_TEST_STACK chooses "i386" or "current" (newer lavapipe, validation and loader) over the system's.
+// test_stack() chooses the architecture and the versions of lavapipe, validation and the loader.
 class Rig {
  public:
   explicit Rig(Driver driver, const std::string& fake_gpu = {});  // see tests/fake_driver/driver.hpp
@@ -46,8 +46,6 @@ class Rig {
  private:
   void put_below(const std::string& layer, const fs::path& manifests);
 };
-
-std::string test_stack();
 
 // Requires a normal exit with no complaint from Ringside, the driver or the validation layer.
 void check_clean(const Outcome& outcome);

@@ -272,8 +272,7 @@ TEST_CASE_FIXTURE(Rig, "NVML gives sensors and processes, but a game only what i
 }
 
 TEST_CASE("our NVML declarations agree with nvml.h") {
-  const char* cache = std::getenv("RINGSIDE_TEST_CACHE");
-  const fs::path folder = fs::path(cache != nullptr ? cache : "") / "nvml";
+  const fs::path folder = test_cache() / "nvml";
   if (lacks(fs::exists(folder / "nvml.h"), "nvml.h (tests/setup/nvml.sh)")) return;
   const Outcome compiler =
       run({COMPILER, "-std=c++20", "-fsyntax-only", "-w", "-I", folder, "-I", source_tree(), "-x", "c++",

@@ -5,16 +5,23 @@
 #include <sstream>
 
 namespace ringside::test {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
 
 fs::path source_tree() { return SOURCE_TREE; }
 fs::path product_tree() { return PRODUCT_TREE; }
 fs::path test_tree() { return TEST_TREE; }
 std::string ringside_program() { return product_tree() / "bin/ringside"; }
 
-fs::path samples() {
-  const char* folder = std::getenv("RINGSIDE_SAMPLES");
-  return folder != nullptr ? folder : "";
-}
+fs::path samples() { return variable("RINGSIDE_SAMPLES"); }
+fs::path test_cache() { return variable("RINGSIDE_TEST_CACHE"); }
+std::string test_stack() { return variable("RINGSIDE_TEST_STACK"); }
 
 std::string read_file(const fs::path& path) {
   std::ostringstream content;

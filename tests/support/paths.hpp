@@ -16,6 +16,13 @@ std::string ringside_program();
 // Published readings from real GPUs, named by RINGSIDE_SAMPLES. Empty without them.
 fs::path samples();
 
+// What tests/setup/ has fetched, named by RINGSIDE_TEST_CACHE.
+fs::path test_cache();
+inline fs::path current_vulkan() { return test_cache() / "current-vulkan"; }
+
+// RINGSIDE_TEST_STACK: empty for the system's Vulkan, "current" for current_vulkan(), or "i386".
+std::string test_stack();
+
 std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view content);  // makes missing folders
 

@@ -131,8 +131,7 @@ TEST_CASE_FIXTURE(Scene, "--prometheus writes every GPU in base units, as promto
   CHECK(contains(metrics, "ringside_gpu_energy_joules_total{device=\"0000:00:02.0\"} 300\n"));
   CHECK(contains(metrics, "ringside_ram_used_bytes 3072\n"));
 
-  const char* cache = std::getenv("RINGSIDE_TEST_CACHE");
-  const std::string promtool = text("{}/promtool/promtool", cache != nullptr ? cache : "");
+  const std::string promtool = test_cache() / "promtool/promtool";
   if (lacks(fs::exists(promtool), "promtool (tests/setup/promtool.sh)")) return;
   for (const char* file : {"gpu.prom", "live.prom"}) {
     const Outcome check = run({"sh", "-c", R"("$0" check metrics <"$1")", promtool, home / file});

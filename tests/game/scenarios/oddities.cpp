@@ -129,8 +129,8 @@ SCENARIO(bare) {
   vk::check(vkCreateDevice(gpu, &info, nullptr, &device), "making a device");
 #define SAY_IF_GIVEN(name) say(text(#name " {}", vkGetDeviceProcAddr(device, "vk" #name) != nullptr));
   RINGSIDE_DEVICE_CALLS(SAY_IF_GIVEN)
-  for (const char* name : {"vkCreateXcbSurfaceKHR", "vkCreateWaylandSurfaceKHR", "vkDestroySurfaceKHR",
-                           "vkGetPhysicalDeviceProperties2KHR", "vkInvented"}) {
+  for (const char* name :
+       {"vkCreateXcbSurfaceKHR", "vkCreateWaylandSurfaceKHR", "vkDestroySurfaceKHR", "vkInvented"}) {
     say(text("{} {}", name, vkGetInstanceProcAddr(instance, name) != nullptr));
   }
   VkQueue queue = VK_NULL_HANDLE;

@@ -94,6 +94,10 @@ TEST_CASE("when the clocks cannot be compared, busy stays and the depths are wit
     CHECK_FALSE(load.queued);
     CHECK_FALSE(load.runnable);
     CHECK(contains(load.queue.no_depths_reason, "clock"));
+    const Recording three = three_queues(gpu);
+    CHECK(three.load("graphics", second, 3 * second).busy_percent == doctest::Approx(30));
+    CHECK(three.load("compute", second, 3 * second).busy_percent == doctest::Approx(20));
+    CHECK_FALSE(known(three.frames.at(100).gpu_begin));
   }
 }
 
