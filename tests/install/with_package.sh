@@ -20,7 +20,7 @@ mount -t tmpfs run /run # hides systemd from the package's scripts
 dpkg --install --no-triggers "$package"
 "$@"
 dpkg --purge --no-triggers ringside
-if find "$scratch/usr/changes" -ipath '*ringside*' ! -type c | grep .; then
+if find "$scratch/usr/changes" -iname '*ringside*' ! -type c | grep .; then
   echo "left behind after removing the package" >&2
   exit 1
 fi
