@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "sampler/base/text.hpp"
-#include "tools/counters/files.hpp"
+#include "sampler/sensors/host.hpp"
 
 namespace ringside::counters {
 namespace {
@@ -24,7 +24,7 @@ std::runtime_error open_failure(int error, const OaSet& set) {
 }  // namespace
 
 std::uint64_t OaDevice::card_number(std::string_view file) const {
-  return parse_number(read_small_file(text("{}/{}", card_, file))).value_or(0);
+  return leading_number(Host().line(text("{}/{}", card_, file))).value_or(0);
 }
 
 Descriptor OaDevice::open(const OaSet& set, unsigned exponent) const {
@@ -41,6 +41,12 @@ Descriptor OaDevice::open(const OaSet& set, unsigned exponent) const {
   fcntl(stream.get(), F_SETFD, FD_CLOEXEC);
   fcntl(stream.get(), F_SETFL, O_NONBLOCK);
   return stream;
+}
+
+std::unique_ptr<OaDevice> open_oa_device(const Gpu& gpu) {
+  if (gpu.driver == "i915") return open_i915_device(gpu.render_node(), gpu.card_path);
+  if (gpu.driver == "xe") return open_xe_device(gpu.render_node(), gpu.card_path);
+  throw std::runtime_error("only Intel GPUs have OA counters");
 }
 
 std::shared_ptr<const OaCatalogue> load_catalogue(const OaDevice& device) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sampler/base/descriptor.hpp"
+#include "sampler/sensors/gpu.hpp"
 #include "tools/counters/oa/recording.hpp"
 
 namespace ringside::counters {
@@ -36,9 +36,12 @@ class OaDevice {
   std::string card_;
 };
 
-// `card` is the GPU's folder in /sys/class/drm. Needs no privilege, and throws.
+// `card` is the GPU's folder in /sys/class/drm.
 std::unique_ptr<OaDevice> open_i915_device(const std::string& render_node, const std::string& card);
 std::unique_ptr<OaDevice> open_xe_device(const std::string& render_node, const std::string& card);
+
+// Needs no privilege. Throws, also for a GPU that is not Intel's.
+std::unique_ptr<OaDevice> open_oa_device(const Gpu& gpu);
 
 std::shared_ptr<const OaCatalogue> load_catalogue(const OaDevice& device);
 
