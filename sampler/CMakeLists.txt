@@ -1,4 +1,4 @@
-ringside_sources(sources . base)
+ringside_sources(sources . base feed)
 add_library(ringside_sampler STATIC ${sources})
 target_link_libraries(ringside_sampler PUBLIC dep::fmt PRIVATE dep::spdlog)
 

@@ -73,5 +73,13 @@ inline constexpr Metric game_memory{"game.memory", "Game memory", "B", "Resident
 
 // Intel OA metrics are named "oa.<symbol>", with the metric set as the instance.
 inline constexpr std::string_view oa_prefix = "oa.";
+inline constexpr Metric oa_counters{"oa.counters", "OA counters", "",
+                                    "Stands in for the chosen Intel OA metrics while they cannot be read."};
+// Their totals over one frame's GPU work, stamped with the frame's end; and between the two marks that the
+// instance names.
+inline constexpr std::string_view oa_frame_prefix = "oa_frame.", oa_range_prefix = "oa_range.";
+inline bool is_oa_range(const Series& series) {
+  return series.name.starts_with(oa_frame_prefix) || series.name.starts_with(oa_range_prefix);
+}
 
 }  // namespace ringside::metrics

@@ -36,7 +36,8 @@ class GameSensors {
   ~GameSensors();
 
   void set_demand(SensorDemand demand);
-  void collect(Batch& out);    // what has been read since the last call
+  // Adds what has been read since the last call. The batch's frames and marks are sampled as OA ranges.
+  void collect(Batch& out);
   std::string gpu_id() const;  // empty until the GPU is found
 
  private:

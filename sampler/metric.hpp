@@ -43,6 +43,7 @@ inline SeriesRef make_series(const Metric& metric, Scope scope, std::string sour
 }
 
 // A value, or the reason why there is none. A rate covers the time since the series' previous reading.
+// With neither, it withdraws the reason given before.
 struct Reading {
   SeriesRef series;
   Nanos time = 0;

@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "sampler/common_metrics.hpp"
 #include "sampler/snapshot_frames.hpp"
 
 namespace ringside {
@@ -69,7 +70,7 @@ class QueueHistory {
 class LatestReadings {
  public:
   void add(const Reading& reading) {
-    if (!reading.series) return;
+    if (!reading.series || metrics::is_oa_range(*reading.series)) return;
     Entry* entry = find(*reading.series);
     if (entry == nullptr) {
       if (entries_.size() == most_series) return;
@@ -85,6 +86,7 @@ class LatestReadings {
     std::vector<Reading> readings;
     readings.reserve(entries_.size());
     for (const auto& [reading, interval] : entries_) {
+      if (!reading.value && reading.reason.empty()) continue;
       const Nanos life = std::clamp(interval, shortest_life / 3, longest_life / 3) * 3;
       if (!reading.value || reading.time >= time - life) {
         readings.push_back(reading);

@@ -26,3 +26,8 @@ ringside_shader(ringside_tools planet.frag)
 
 add_executable(ringside main.cpp)
 target_link_libraries(ringside PRIVATE ringside_tools)
+
+target_link_libraries(ringside_tools PRIVATE dep::drm dep::tracecmd dep::tracefs dep::traceevent)
+add_executable(ringside-service service/main.cpp)
+target_link_libraries(ringside-service PRIVATE ringside_tools)
+target_link_options(ringside-service PRIVATE LINKER:--as-needed LINKER:-z,relro,-z,now)

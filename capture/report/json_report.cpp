@@ -126,6 +126,7 @@ std::string json_report(const Summary& summary) {
   add_series(json, summary, "engines", SeriesGroup::engine);
   add_series(json, summary, "sensors", SeriesGroup::sensor);
   add_oa(json, summary);
+  add_series(json, summary, "oa_ranges", SeriesGroup::oa_range);
   json.key("energy").begin_object().member("total_j", summary.energy_joules);
   json.member("per_frame_j", summary.joules_per_frame()).key("source");
   json.value_or_null(!summary.energy_joules      ? ""

@@ -48,6 +48,7 @@ void add_if_known(Statistics& statistics, Nanos time) {
 
 SeriesGroup group_of(const Series& series) {
   if (series.name.starts_with(metrics::oa_prefix)) return SeriesGroup::oa;
+  if (metrics::is_oa_range(series)) return SeriesGroup::oa_range;
   return series.name.starts_with("engine.") ? SeriesGroup::engine : SeriesGroup::sensor;
 }
 
@@ -95,7 +96,7 @@ struct Summariser::State {
       summary.series[place].values.add(*reading.value);
       summary.series[place].reason.clear();
       courses[place].add(reading.time, *reading.value);
-    } else {
+    } else if (!reading.reason.empty()) {
       summary.series[place].reason = reading.reason;
     }
   }

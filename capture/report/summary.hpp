@@ -11,7 +11,7 @@
 namespace ringside {
 
 // Reports list these apart.
-enum class SeriesGroup { engine, sensor, oa };
+enum class SeriesGroup { engine, sensor, oa, oa_range };
 SeriesGroup group_of(const Series& series);
 
 struct SeriesSummary {

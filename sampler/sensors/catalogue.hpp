@@ -11,6 +11,10 @@
 
 namespace ringside {
 
+namespace feed {
+class RangeInbox;
+}
+
 // The unit that the hub times, backs off and isolates. Make one for each read that could block by itself.
 struct Sensor {
   std::string name;                                // "power1_average"
@@ -26,6 +30,7 @@ struct Audience {
   std::int32_t game_pid = 0;  // it and its descendants are the game; 0 for none
   SensorOptions options;
   bool physical_engines = false;  // each member of a class, where a source can tell them apart
+  std::shared_ptr<feed::RangeInbox> ranges;  // the game's frames and marks, if it reads OA counters
 
   // Reads that hold a driver's lock for long are made for a game only when the player asks.
   bool allows_slow_sensors() const { return game_pid == 0 || options.slow_sensors; }

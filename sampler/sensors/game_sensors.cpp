@@ -6,6 +6,7 @@
 
 #include "sampler/base/log.hpp"
 #include "sampler/base/text.hpp"
+#include "sampler/feed/range_inbox.hpp"
 #include "sampler/sensors/hub.hpp"
 
 namespace ringside {
@@ -18,6 +19,7 @@ std::string variable(const char* name) {
 
 HubOptions options_for(const GpuIdentity& identity, const SensorOptions& sensors) {
   HubOptions options{.audience = {.in_game = true, .game_pid = getpid(), .options = sensors}};
+  if (!sensors.oa_set.empty()) options.audience.ranges = std::make_shared<feed::RangeInbox>();
   try {
     options.host = std::make_shared<Host>(variable("RINGSIDE_ROOT"));
   } catch (const std::runtime_error& error) {
@@ -33,10 +35,11 @@ HubOptions options_for(const GpuIdentity& identity, const SensorOptions& sensors
 }  // namespace
 
 struct GameSensors::State {
-  explicit State(HubOptions options) : hub(std::move(options)) {}
+  explicit State(HubOptions options) : ranges(options.audience.ranges), hub(std::move(options)) {}
 
+  const std::shared_ptr<feed::RangeInbox> ranges;
   SensorHub hub;
-  const std::int32_t pid = getpid();
+  std::atomic<bool> wants_everything{false};
 };
 
 GameSensors::GameSensors(const GpuIdentity& gpu, const SensorOptions& options)
@@ -44,14 +47,14 @@ GameSensors::GameSensors(const GpuIdentity& gpu, const SensorOptions& options)
 
 GameSensors::~GameSensors() = default;
 
-void GameSensors::set_demand(SensorDemand demand) { state_->hub.set_demand(demand); }
+void GameSensors::set_demand(SensorDemand demand) {
+  state_->wants_everything = demand == SensorDemand::everything;
+  state_->hub.set_demand(demand);
+}
 
 void GameSensors::collect(Batch& out) {
+  if (state_->ranges) state_->ranges->add(out, state_->wants_everything);
   state_->hub.collect(out);
-  // The service does not know which of its clients is asking.
-  for (ClientList& list : out.client_lists) {
-    for (Client& client : list.clients) client.is_game |= client.pid == state_->pid;
-  }
 }
 
 std::string GameSensors::gpu_id() const {

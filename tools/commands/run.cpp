@@ -7,6 +7,7 @@
 #include "sampler/base/text.hpp"
 #include "tools/command.hpp"
 #include "tools/launch/layer_environment.hpp"
+#include "tools/service/relay.hpp"
 
 namespace ringside::tools {
 
@@ -26,6 +27,8 @@ Command run_command() {
                        .required = true}},
           .run = [arguments]() -> int {
             enable_layer(arguments->capture);
+            // The game takes this process over, so its signals and exit code need no passing on.
+            service::start_relay();
             std::vector<char*> argv;
             for (std::string& word : arguments->program) argv.push_back(word.data());
             argv.push_back(nullptr);

@@ -26,8 +26,12 @@ void drop_repeats(std::vector<Reading>& readings) {
 
 }  // namespace
 
-bool Counters::poll() {
+void Counters::close_unread() {
   std::erase_if(meters_, [](const auto& entry) { return entry.second.use_count() == 1; });
+}
+
+bool Counters::poll() {
+  close_unread();
   for (const auto& entry : meters_) entry.second->poll();
   return !meters_.empty();
 }
@@ -60,7 +64,7 @@ std::unique_ptr<OaReader> Counters::open_oa(const Gpu& gpu, const feed::Interest
 }
 
 struct Subscription::Part {
-  std::vector<SeriesRef> placeholders;  // what carries the reason while there is no source
+  feed::Placeholders placeholders;
   std::function<std::unique_ptr<Source>(const Gpu&)> open;
   std::unique_ptr<Source> source;
   std::string reason;
@@ -104,7 +108,7 @@ Subscription::~Subscription() = default;
 
 void Subscription::add_part(std::vector<SeriesRef> placeholders,
                             std::function<std::unique_ptr<Source>(const Gpu&)> open) {
-  parts_.push_back({std::move(placeholders), std::move(open)});
+  parts_.push_back({feed::Placeholders(std::move(placeholders)), std::move(open)});
 }
 
 void Subscription::open(Part& part) {
@@ -129,8 +133,7 @@ void Subscription::sample(Nanos time, const feed::Request& request, Batch& out) 
       part.reason = error.what();
       part.next_try = time + retry_after;
     }
-    if (part.reason.empty()) continue;
-    for (const SeriesRef& series : part.placeholders) batch.readings.push_back({series, time, {}, part.reason});
+    part.placeholders.explain(time, part.reason, batch);
   }
   drop_repeats(batch.readings);
   std::move(batch.readings.begin(), batch.readings.end(), std::back_inserter(out.readings));

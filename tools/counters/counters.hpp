@@ -15,7 +15,8 @@ class OaReader;
 // Every counter that needs privilege. Each is opened for its first reader and closed after its last.
 class Counters {
  public:
-  // Empties the kernel's buffers and closes what nobody reads. Returns whether anything is still open.
+  void close_unread();
+  // Does that, and empties the kernel's buffers. Returns whether anything is still open.
   bool poll();
 
  private:

@@ -8,6 +8,8 @@
 #include "capture/import/intel_gpu_top.hpp"
 #include "capture/read/reader.hpp"
 #include "sampler/base/text.hpp"
+#include "tools/counters/oa/importer.hpp"
+#include "tools/counters/trace/importer.hpp"
 
 namespace ringside::tools {
 namespace {
@@ -20,6 +22,8 @@ std::vector<Importer> tools_importers() {
   importers.push_back(plain_csv_importer());
   importers.push_back(intel_gpu_top::json_importer());
   importers.push_back(intel_gpu_top::csv_importer());
+  importers.push_back(counters::trace_importer());
+  importers.push_back(counters::oa_importer());
   return importers;
 }
 
