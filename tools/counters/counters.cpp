@@ -111,7 +111,7 @@ void Subscription::add_part(std::vector<SeriesRef> placeholders,
   parts_.push_back({feed::Placeholders(std::move(placeholders)), std::move(open)});
 }
 
-void Subscription::open(Part& part) {
+void Subscription::start(Part& part) {
   const std::vector<Gpu> gpus = find_gpus(counters_.host_);
   const auto gpu = std::find_if(gpus.begin(), gpus.end(), [&](const Gpu& g) { return g.id == interest_.device; });
   if (gpu == gpus.end()) throw std::runtime_error("the service does not see this GPU");
@@ -125,7 +125,7 @@ void Subscription::sample(Nanos time, const feed::Request& request, Batch& out) 
   Batch batch;
   for (Part& part : parts_) {
     try {
-      if (time >= part.next_try) open(part);
+      if (time >= part.next_try) start(part);
       if (auto* oa = dynamic_cast<OaReader*>(part.source.get())) oa->add_ranges(request.frames, request.marks);
       if (part.source) part.source->sample(time, batch);
     } catch (const std::exception& error) {

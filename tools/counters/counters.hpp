@@ -43,7 +43,7 @@ class Subscription {
  private:
   struct Part;
   void add_part(std::vector<SeriesRef> placeholders, std::function<std::unique_ptr<Source>(const Gpu&)> open);
-  void open(Part& part);
+  void start(Part& part);
 
   Counters& counters_;
   feed::Interest interest_;

@@ -6,6 +6,17 @@
 #include "sampler/base/text.hpp"
 
 namespace ringside::counters {
+namespace {
+
+unsigned exponent_for(std::uint64_t report_hz) {
+  return static_cast<unsigned>(std::max(std::lround(std::log2(static_cast<double>(report_hz) / 1000)) - 1, 0L));
+}
+
+}  // namespace
+
+Nanos report_period(std::uint64_t report_hz) {
+  return static_cast<Nanos>((std::uint64_t{2 * second} << exponent_for(report_hz)) / report_hz);
+}
 
 OaStream::OaStream(std::unique_ptr<OaDevice> device, const OaSelection& selection,
                    std::function<void(Bytes)> record)
@@ -14,13 +25,12 @@ OaStream::OaStream(std::unique_ptr<OaDevice> device, const OaSelection& selectio
       set_(*selection.set),
       record_(std::move(record)),
       decoder_(*catalogue_, set_),
-      tick_(1e9 / static_cast<double>(device_->report_hz(set_))) {
-  const int exponent = std::max(static_cast<int>(std::lround(std::log2(millisecond / tick_))) - 1, 0);
-  period_ = std::llround(std::ldexp(tick_, exponent + 1));
+      tick_(1e9 / static_cast<double>(device_->report_hz(set_))),
+      period_(report_period(device_->report_hz(set_))) {
   if (record_) record_(recording_header(catalogue_->facts(), set_));
   correlate();
   opened_ = now();
-  stream_ = device_->open(set_, exponent);
+  stream_ = device_->open(set_, exponent_for(device_->report_hz(set_)));
 }
 
 void OaStream::correlate() {

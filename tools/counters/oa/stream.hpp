@@ -4,7 +4,10 @@
 
 namespace ringside::counters {
 
-// An open OA unit, reporting about every millisecond: often enough that no counter wraps twice.
+// The time between reports: about a millisecond, which is short enough that no counter wraps twice.
+Nanos report_period(std::uint64_t report_hz);
+
+// An open OA unit.
 class OaStream {
  public:
   // `record` is given a recording of the stream, piece by piece. Throws with what the user can do.
