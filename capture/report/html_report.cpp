@@ -60,7 +60,8 @@ std::string html_report(const Summary& summary, const Plots& plots) {
   body +=
       text("<div class=\"grid\">{}{}</div>\n", section(queue_table(summary)), section(cost_table(summary)));
   body += "<div id=\"sensors\" class=\"grid\"></div>\n";
-  for (const SeriesGroup group : {SeriesGroup::engine, SeriesGroup::sensor, SeriesGroup::oa, SeriesGroup::oa_range})
+  for (const SeriesGroup group :
+       {SeriesGroup::engine, SeriesGroup::sensor, SeriesGroup::oa, SeriesGroup::oa_range})
     body += section(series_table(summary, group));
   body += section(mark_table(summary));
   body += text("<script id=\"data\" type=\"application/json\">{}</script>\n<script>\n{}</script>\n",

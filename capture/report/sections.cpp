@@ -234,7 +234,8 @@ Table series_table(const Summary& summary, SeriesGroup group) {
       {{"", left}, {"scope", left}, {"mean"}, {"min"}, {"max"}, {"deviation"}, {"", left}, {"source", left}}};
   for (const SeriesSummary& entry : summary.series) {
     if (group_of(*entry.series) != group) continue;
-    if (group == SeriesGroup::oa_range) table.title = "OA ranges, GPU-wide and to the nearest report (about 1 ms)";
+    if (group == SeriesGroup::oa_range)
+      table.title = "OA ranges, GPU-wide and to the nearest report (about 1 ms)";
     if (group == SeriesGroup::oa && table.rows.empty())
       table.title = joined({"OA metrics", entry.series->instance}, ": ");
     table.rows.push_back(table.rows.size() < most_rows ? series_row(summary, entry)

@@ -13,8 +13,8 @@ std::string text_report(const Summary& summary) {
   for (const Table& table :
        {frame_rate_table(summary), frame_time_table(summary), verdict_table(summary),
         hitch_table(summary, most_hitches), queue_table(summary), series_table(summary, SeriesGroup::engine),
-        series_table(summary, SeriesGroup::sensor), series_table(summary, SeriesGroup::oa), series_table(summary, SeriesGroup::oa_range),
-        mark_table(summary), cost_table(summary)}) {
+        series_table(summary, SeriesGroup::sensor), series_table(summary, SeriesGroup::oa),
+        series_table(summary, SeriesGroup::oa_range), mark_table(summary), cost_table(summary)}) {
     if (!is_blank(table)) out += "\n" + to_text(table);
   }
   return out;

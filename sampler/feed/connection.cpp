@@ -49,7 +49,8 @@ Connection::Connection(const std::string& socket)
   const Address address(socket);
   if (connect(socket_.get(), address.get(), address.size) != 0) {
     if (errno == EACCES) throw Error("not admitted by ringside-service: join its group and log in again");
-    throw Error(errno == EAGAIN ? "ringside-service is busy" : "needs ringside-service, which is not running");
+    throw Error(errno == EAGAIN ? "ringside-service is busy"
+                                : "needs ringside-service, which is not running");
   }
   if (socket[0] == '@' && !is_ours(socket_.get())) throw Error("the relay belongs to another user");
 }

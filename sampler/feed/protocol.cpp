@@ -179,7 +179,8 @@ bool ReplyDecoder::decode(std::string_view packet, Batch& out) {
       Reading reading{series_[id]};
       reading_fields(in, reading);
       require_time(reading.time);
-      if (!std::isfinite(reading.value.value_or(0))) reading = {series_[id], reading.time, {}, "not a number"};
+      if (!std::isfinite(reading.value.value_or(0)))
+        reading = {series_[id], reading.time, {}, "not a number"};
       out.readings.push_back(std::move(reading));
     } else if (item == Item::client_list) {
       list_fields(in, out.client_lists.emplace_back());

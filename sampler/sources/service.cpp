@@ -53,8 +53,8 @@ SourceKind service_source() {
           .needs = "ringside-service, and membership of its group",
           .rank = Rank::relayed,
           .metrics = {engine_busy, engine_wait, engine_sema, engine_queued, engine_runnable, engine_waiting,
-                      engine_running, engine_in_flight, gpu_clock, gpu_clock_requested, gpu_rc6, gpu_interrupts,
-                      gpu_power, gpu_energy, cpu_power, ram_reads, ram_writes, oa_counters},
+                      engine_running, engine_in_flight, gpu_clock, gpu_clock_requested, gpu_rc6,
+                      gpu_interrupts, gpu_power, gpu_energy, cpu_power, ram_reads, ram_writes, oa_counters},
           .open = open_service};
 }
 

@@ -17,8 +17,8 @@ const std::string tracefs = "sys/kernel/tracing";
 const std::string& xe_driver() {
   static const TempFolder folder;
   static const std::string library = folder / "libfake_xe.so";
-  static const Outcome built = run({"cc", "-shared", "-fPIC", "-iquote", debian_13() / "usr/include/drm", "-o", library,
-                                    source_tree() / "tests/fake_gpu/xe/driver.c"});
+  static const Outcome built = run({"cc", "-shared", "-fPIC", "-iquote", debian_13() / "usr/include/drm",
+                                    "-o", library, source_tree() / "tests/fake_gpu/xe/driver.c"});
   if (built.exit_code != 0) throw std::runtime_error(built.err);
   return library;
 }
@@ -34,8 +34,12 @@ FakeMachine::FakeMachine(const std::string& driver, unsigned device_id) : is_xe_
   write(device + "/device", text("0x{:04x}\n", device_id));
   write(device + (is_xe_ ? "/tile0/gt0/freq0/min_freq" : "/drm/card0/gt_min_freq_mhz"), "300\n");
   write(device + (is_xe_ ? "/tile0/gt0/freq0/max_freq" : "/drm/card0/gt_max_freq_mhz"), "1150\n");
-  for (const std::string& folder : {device + "/drm/card0/metrics", device + "/drm/renderD128", tracefs + "/events",
-                                    tracefs + "/instances", {"sys/class/drm"}, {"sys/dev/char"}}) {
+  for (const std::string& folder : {device + "/drm/card0/metrics",
+                                    device + "/drm/renderD128",
+                                    tracefs + "/events",
+                                    tracefs + "/instances",
+                                    {"sys/class/drm"},
+                                    {"sys/dev/char"}}) {
     fs::create_directories(root() / folder);
   }
   for (const std::string node : {"card0", "renderD128"}) {
@@ -49,7 +53,9 @@ FakeMachine::FakeMachine(const std::string& driver, unsigned device_id) : is_xe_
   write("sys/fake/clock_origin", text("{}", now() - 500 * second));
 }
 
-void FakeMachine::write(const std::string& path, std::string_view content) const { write_file(root() / path, content); }
+void FakeMachine::write(const std::string& path, std::string_view content) const {
+  write_file(root() / path, content);
+}
 
 void FakeMachine::add_pmu(const std::string& name, const std::vector<Event>& events,
                           const std::map<std::string, std::string>& formats) {
@@ -81,8 +87,8 @@ void FakeMachine::add_pmu_with_depths() {
 }
 
 void FakeMachine::play(const TraceScript& script) {
-  for (const char* file : {"tracing_on", "trace_clock", "buffer_size_kb", "options/disable_on_free", "free_buffer",
-                           "per_cpu/cpu0/trace_pipe_raw", "per_cpu/cpu1/trace_pipe_raw"}) {
+  for (const char* file : {"tracing_on", "trace_clock", "buffer_size_kb", "options/disable_on_free",
+                           "free_buffer", "per_cpu/cpu0/trace_pipe_raw", "per_cpu/cpu1/trace_pipe_raw"}) {
     write(text("sys/fake/instance/{}", file), "");
   }
   write("sys/fake/instance/buffer_subbuf_size_kb", "4\n");
@@ -91,7 +97,8 @@ void FakeMachine::play(const TraceScript& script) {
     write(text("sys/fake/instance/events/{}/enable", event), "0");
   }
   const auto& records = script.records();
-  write("sys/fake/script", {reinterpret_cast<const char*>(records.data()), records.size() * sizeof records[0]});
+  write("sys/fake/script",
+        {reinterpret_cast<const char*>(records.data()), records.size() * sizeof records[0]});
 }
 
 void FakeMachine::request(const std::string& what) const { write("sys/fake/" + what, ""); }
@@ -108,9 +115,11 @@ std::size_t FakeMachine::trace_instances() const {
 }
 
 Words FakeMachine::wrap(const Words& command) const {
-  const std::string preload = (is_xe_ ? xe_driver() + ":" : "") + (test_tree() / "lib/libfake_gpu_kernel.so").string();
+  const std::string preload =
+      (is_xe_ ? xe_driver() + ":" : "") + (test_tree() / "lib/libfake_gpu_kernel.so").string();
   Words words{"bwrap", "--bind", "/", "/", "--bind", folder_ / "sys", "/sys", "--dev", "/dev"};
-  words.insert(words.end(), {"--symlink", "/dev/zero", "/dev/dri/renderD128", "--setenv", "LD_PRELOAD", preload});
+  words.insert(words.end(),
+               {"--symlink", "/dev/zero", "/dev/dri/renderD128", "--setenv", "LD_PRELOAD", preload});
   words.insert(words.end(), {"--setenv", "RINGSIDE_SERVICE", socket()});
   words.insert(words.end(), {"--setenv", "ASAN_OPTIONS", "verify_asan_link_order=0"});
   const Words program = is_xe_ ? on_debian_13(command) : command;
@@ -120,7 +129,8 @@ Words FakeMachine::wrap(const Words& command) const {
 
 std::unique_ptr<Process> FakeMachine::start_service() const {
   auto service = std::make_unique<Process>(wrap({service_program(), "--socket", socket()}));
-  if (!eventually([&] { return contains(service->err(), "listening on"); })) throw std::runtime_error(service->err());
+  if (!eventually([&] { return contains(service->err(), "listening on"); }))
+    throw std::runtime_error(service->err());
   return service;
 }
 

@@ -8,7 +8,8 @@
 
 namespace ringside::test {
 
-// A machine with one GPU at `fake_gpu_id`, on which unmodified programs can run. They never see the real /sys.
+// A machine with one GPU at `fake_gpu_id`, on which unmodified programs can run. They never see the real
+// /sys.
 class FakeMachine {
  public:
   explicit FakeMachine(const std::string& driver = "i915", unsigned device_id = 0x1912);

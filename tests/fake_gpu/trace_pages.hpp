@@ -54,7 +54,8 @@ class TracePage {
   }
 
   std::string bytes() const {
-    const std::uint64_t header[] = {static_cast<std::uint64_t>(begin_), events_.size() | (after_loss_ ? 1U << 31 : 0)};
+    const std::uint64_t header[] = {static_cast<std::uint64_t>(begin_),
+                                    events_.size() | (after_loss_ ? 1U << 31 : 0)};
     std::string page = std::string(reinterpret_cast<const char*>(header), sizeof header) + events_;
     page.resize(size);
     return page;

@@ -24,7 +24,10 @@ void put_sized(std::string& out, std::string_view content) {
 
 TraceScript::TraceScript(Kernel kernel) {
   declare("dma_fence/dma_fence_signaled", 900,
-          {{words, "driver", 8, 4}, {words, "timeline", 12, 4}, {"u32", "context", 16, 4}, {"u32", "seqno", 20, 4}});
+          {{words, "driver", 8, 4},
+           {words, "timeline", 12, 4},
+           {"u32", "context", 16, 4},
+           {"u32", "seqno", 20, 4}});
   if (kernel == Kernel::scheduler) {
     const std::vector<Field> job{{words, "name", 8, 4},
                                  {words, "dev", 20, 4},
@@ -50,7 +53,8 @@ TraceScript::TraceScript(Kernel kernel) {
              {"u64", "ctx", 32, 8},
              {"u32", "seqno", 40, 4}});
   } else if (kernel == Kernel::amdgpu) {
-    const std::vector<Field> job{{words, "timeline", 16, 4}, {"u32", "context", 20, 4}, {"u32", "seqno", 24, 4}};
+    const std::vector<Field> job{
+        {words, "timeline", 16, 4}, {"u32", "context", 20, 4}, {"u32", "seqno", 24, 4}};
     declare("amdgpu/amdgpu_cs_ioctl", 1252, job);
     declare("amdgpu/amdgpu_sched_run_job", 1251, job);
   } else {
@@ -80,7 +84,8 @@ TraceScript TraceScript::standard(Kernel kernel) {
 void TraceScript::declare(const std::string& event, int id, const std::vector<Field>& fields) {
   layouts_[event] = {id, fields};
   const auto line = [](const Field& field) {
-    return text("\tfield:{} {};\toffset:{};\tsize:{};\tsigned:0;\n", field.type, field.name, field.offset, field.size);
+    return text("\tfield:{} {};\toffset:{};\tsize:{};\tsigned:0;\n", field.type, field.name, field.offset,
+                field.size);
   };
   std::string& format = formats_[event] = text("name: {}\nID: {}\nformat:\n", split(event, '/')[1], id);
   format += line({"unsigned short", "common_type", 0, 2}) + line({"int", "common_pid", 4, 4}) + "\n";
@@ -88,7 +93,8 @@ void TraceScript::declare(const std::string& event, int id, const std::vector<Fi
   format += "\nprint fmt: \"scripted\"\n";
 }
 
-void TraceScript::hit(const std::string& event, int microseconds, const Values& values, const std::string& ring) {
+void TraceScript::hit(const std::string& event, int microseconds, const Values& values,
+                      const std::string& ring) {
   const auto layout = std::find_if(layouts_.begin(), layouts_.end(),
                                    [&](const auto& entry) { return entry.first.ends_with("/" + event); });
   if (layout == layouts_.end()) return;
@@ -114,7 +120,8 @@ void TraceScript::hit(const std::string& event, int microseconds, const Values& 
 }
 
 void TraceScript::add(const Job& job) {
-  // Sequence numbers pass 2^32, of which dma_fence's events keep the low half. Old fences reuse their address.
+  // Sequence numbers pass 2^32, of which dma_fence's events keep the low half. Old fences reuse their
+  // address.
   const std::uint64_t seqno = 5ULL << 32, awaited = job.context + 5000, ancient = 4999;
   const std::string ring = job.on_copy_engine ? "sdma0" : "gfx_0.0.0";
   Values own{{"fence_context", job.context},
@@ -134,14 +141,16 @@ void TraceScript::add(const Job& job) {
     Values dependency = own;
     dependency["ctx"] = context;
     dependency["fence"] = 0xffff888000a00000 + 64 * context;
-    for (const char* event : {"drm_sched_job_add_dep", "drm_sched_job_wait_dep"}) hit(event, job.queued, dependency, ring);
+    for (const char* event : {"drm_sched_job_add_dep", "drm_sched_job_wait_dep"})
+      hit(event, job.queued, dependency, ring);
   }
   hit("dma_fence_signaled", job.ready, {{"context", awaited}});
   hit("i915_request_submit", job.ready, own);
   for (const char* event : {"drm_sched_job_run", "drm_run_job", "amdgpu_sched_run_job", "i915_request_in"}) {
     hit(event, job.started, own, ring);
   }
-  for (const char* event : {"drm_sched_job_done", "drm_sched_process_job", "i915_request_out", "dma_fence_signaled"}) {
+  for (const char* event :
+       {"drm_sched_job_done", "drm_sched_process_job", "i915_request_out", "dma_fence_signaled"}) {
     hit(event, job.done, own);
   }
   hit("i915_request_retire", job.done + 300, own);
@@ -149,7 +158,9 @@ void TraceScript::add(const Job& job) {
 
 std::string TraceScript::trace_dat(int cycles) const {
   using namespace std::string_literals;
-  std::string file = "\x17\x08" "Dtracing6\0\0\x08"s;
+  std::string file =
+      "\x17\x08"
+      "Dtracing6\0\0\x08"s;
   put<std::uint32_t>(file, TracePage::size);
   put_sized(file += "header_page\0"s,
             "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
@@ -173,7 +184,8 @@ std::string TraceScript::trace_dat(int cycles) const {
     TracePage page;
     for (int cycle = 1; cycle <= cycles; ++cycle) {
       for (const ScriptedRecord& record : records_) {
-        while (record.cpu == cpu && !page.add(record.in_cycle(cycle))) data += std::exchange(page, TracePage()).bytes();
+        while (record.cpu == cpu && !page.add(record.in_cycle(cycle)))
+          data += std::exchange(page, TracePage()).bytes();
       }
     }
     data += page.bytes();

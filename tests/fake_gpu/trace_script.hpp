@@ -31,7 +31,7 @@ class TraceScript {
 
   const std::map<std::string, std::string>& formats() const { return formats_; }  // by "system/event"
   const std::vector<ScriptedRecord>& records() const { return records_; }         // in order of time
-  std::string trace_dat(int cycles) const;                                        // as trace-cmd would save it
+  std::string trace_dat(int cycles) const;  // as trace-cmd would save it
 
  private:
   using Values = std::map<std::string, std::uint64_t>;

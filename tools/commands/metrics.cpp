@@ -10,7 +10,8 @@
 namespace ringside::tools {
 namespace {
 
-constexpr const char* gpu_help = "Which GPU: a PCI address, card1 or renderD128 (default: the first Intel one)";
+constexpr const char* gpu_help =
+    "Which GPU: a PCI address, card1 or renderD128 (default: the first Intel one)";
 
 Gpu intel_gpu(const std::string& name) {
   const std::vector<Gpu> gpus = find_gpus(Host());
@@ -18,9 +19,10 @@ Gpu intel_gpu(const std::string& name) {
     return name.empty() ? gpu.driver == "i915" || gpu.driver == "xe" : is_named(gpu, name, gpus);
   });
   if (found != gpus.end()) return *found;
-  throw std::runtime_error(name.empty() ? "there is no Intel GPU here, and only those have OA metrics. To see one's "
-                                          "metrics all the same: ringside metrics list --device 0x9a49"
-                                        : text("there is no GPU {}. `ringside doctor` lists them.", name));
+  throw std::runtime_error(name.empty()
+                               ? "there is no Intel GPU here, and only those have OA metrics. To see one's "
+                                 "metrics all the same: ringside metrics list --device 0x9a49"
+                               : text("there is no GPU {}. `ringside doctor` lists them.", name));
 }
 
 // "0x9a49", "9A49" or "8086:9a49".
@@ -45,10 +47,10 @@ Command list_command() {
   const auto arguments = std::make_shared<Arguments>();
   const auto run = [arguments] {
     const Gpu gpu = arguments->device.empty() ? intel_gpu(arguments->gpu) : Gpu{};
-    const auto catalogue =
-        arguments->device.empty()
-            ? load_catalogue(*counters::open_oa_device(gpu))
-            : std::make_shared<counters::OaCatalogue>(counters::assumed_facts(parse_pci_id(arguments->device)));
+    const auto catalogue = arguments->device.empty()
+                               ? load_catalogue(*counters::open_oa_device(gpu))
+                               : std::make_shared<counters::OaCatalogue>(
+                                     counters::assumed_facts(parse_pci_id(arguments->device)));
     MetricListing listing{*catalogue, gpu.id, {}, !arguments->only_sets};
     for (const counters::OaSet& set : catalogue->sets()) listing.sets.push_back(&set);
     if (!arguments->set.empty()) listing.sets = {&catalogue->set(arguments->set)};
@@ -59,7 +61,8 @@ Command list_command() {
   };
   return {.name = "list",
           .summary = "List a GPU's facts, groups, metric sets and metrics",
-          .examples = {"ringside metrics list --sets", "ringside metrics list --device 0x9a49 --set RenderBasic --json"},
+          .examples = {"ringside metrics list --sets",
+                       "ringside metrics list --device 0x9a49 --set RenderBasic --json"},
           .options = {{"--gpu", &arguments->gpu, gpu_help, "GPU"},
                       {"--device", &arguments->device, "List a GPU that need not be present", "PCI_ID"},
                       {"-s,--set", &arguments->set, "List only this set", "SET"},
@@ -78,26 +81,31 @@ Command sample_command() {
       throw std::runtime_error("--period takes 2 to 3600000 milliseconds, or 0 for every report.");
     }
     if (arguments->count && *arguments->count < 1) throw std::runtime_error("--count takes 1 or more.");
-    if (arguments->recording == "-") throw std::runtime_error("the samples go to standard output. Record to a file.");
+    if (arguments->recording == "-")
+      throw std::runtime_error("the samples go to standard output. Record to a file.");
     for (const std::string_view name : split(arguments->names, ',')) {
       if (!trim(name).empty()) arguments->metrics.emplace_back(trim(name));
     }
     return sample_metrics(intel_gpu(arguments->gpu), *arguments);
   };
-  return {.name = "sample",
-          .summary = "Sample metrics periodically, or over one run of a command",
-          .examples = {"ringside metrics sample -m GpuBusy,EuActive --period 500",
-                       "sudo ringside metrics sample -n 100 --record run.record",
-                       "ringside metrics sample -m all -- vkcube --c 600"},
-          .options = {{"--gpu", &arguments->gpu, gpu_help, "GPU"},
-                      {"-s,--set", &arguments->set, "The metric set (default: RenderBasic)", "SET"},
-                      {"-m,--metrics", &arguments->names, "Names with commas between, or all (default: a handful)", "LIST"},
-                      {"-p,--period", &arguments->period_ms, "Length of a sample; 0 for every report (default: 100)", "MS"},
-                      {"-n,--count", &arguments->count, "Stop after so many samples", "COUNT"},
-                      {"-o,--record", &arguments->recording, "Also record every report, in IGT's format", "FILE"},
-                      {"--json", &arguments->json, "Print one JSON object for each sample"},
-                      {"COMMAND", &arguments->command, "After --: run this, and print one sample of its whole run"}},
-          .run = run};
+  return {
+      .name = "sample",
+      .summary = "Sample metrics periodically, or over one run of a command",
+      .examples = {"ringside metrics sample -m GpuBusy,EuActive --period 500",
+                   "sudo ringside metrics sample -n 100 --record run.record",
+                   "ringside metrics sample -m all -- vkcube --c 600"},
+      .options = {{"--gpu", &arguments->gpu, gpu_help, "GPU"},
+                  {"-s,--set", &arguments->set, "The metric set (default: RenderBasic)", "SET"},
+                  {"-m,--metrics", &arguments->names,
+                   "Names with commas between, or all (default: a handful)", "LIST"},
+                  {"-p,--period", &arguments->period_ms,
+                   "Length of a sample; 0 for every report (default: 100)", "MS"},
+                  {"-n,--count", &arguments->count, "Stop after so many samples", "COUNT"},
+                  {"-o,--record", &arguments->recording, "Also record every report, in IGT's format", "FILE"},
+                  {"--json", &arguments->json, "Print one JSON object for each sample"},
+                  {"COMMAND", &arguments->command,
+                   "After --: run this, and print one sample of its whole run"}},
+      .run = run};
 }
 
 }  // namespace

@@ -37,7 +37,8 @@ bool Counters::poll() {
 }
 
 template <typename Kind>
-std::shared_ptr<Kind> Counters::share(const std::string& key, const std::function<std::shared_ptr<Kind>()>& open) {
+std::shared_ptr<Kind> Counters::share(const std::string& key,
+                                      const std::function<std::shared_ptr<Kind>()>& open) {
   auto found = meters_.find(key);
   if (found == meters_.end() || found->second->has_failed()) {
     meters_.erase(key);
@@ -47,7 +48,8 @@ std::shared_ptr<Kind> Counters::share(const std::string& key, const std::functio
 }
 
 std::unique_ptr<OaReader> Counters::open_oa(const Gpu& gpu, const feed::Interest& interest) {
-  std::shared_ptr<const OaCatalogue>& catalogue = catalogues_[text("{} {} {}", gpu.id, gpu.driver, gpu.device_id)];
+  std::shared_ptr<const OaCatalogue>& catalogue =
+      catalogues_[text("{} {} {}", gpu.id, gpu.driver, gpu.device_id)];
   if (!catalogue) catalogue = load_catalogue(*open_oa_device(gpu));
   const OaSelection selection = select_metrics(catalogue, interest.oa_set, interest.oa_metrics);
 
@@ -55,8 +57,8 @@ std::unique_ptr<OaReader> Counters::open_oa(const Gpu& gpu, const feed::Interest
   const auto open = [&] { return std::make_shared<OaMeter>(open_oa_device(gpu), selection); };
   if (const OaSet& active = share<OaMeter>(key, open)->set(); &active != selection.set) {
     if (meters_[key].use_count() > 1) {
-      throw std::runtime_error(
-          text("the {} unit is busy with {} for another program: ask for that set", active.group, active.name));
+      throw std::runtime_error(text("the {} unit is busy with {} for another program: ask for that set",
+                                    active.group, active.name));
     }
     meters_.erase(key);
   }
@@ -82,15 +84,18 @@ Subscription::Subscription(Counters& counters, feed::Interest interest)
   if (interest_.engines) {
     add_part(placeholder(metrics::engine_sema),
              [=](const Gpu& gpu) { return pmu("engines", open_engine_pmu, gpu)->reader(); });
-    add_part(feed::depth_placeholders(interest_, "trace"), [=, this](const Gpu& gpu) -> std::unique_ptr<Source> {
-      const auto engines = counters_.meters_.find(gpu.id + " engines");
-      if (engines != counters_.meters_.end() &&
-          static_cast<PmuMeter&>(*engines->second).gives(metrics::engine_runnable)) {
-        return nullptr;
-      }
-      const auto open = [&] { return std::make_shared<DepthMeter>(counters_.host_, gpu, find_gpus(counters_.host_)); };
-      return counters_.share<DepthMeter>(gpu.id + " trace", open)->reader();
-    });
+    add_part(feed::depth_placeholders(interest_, "trace"),
+             [=, this](const Gpu& gpu) -> std::unique_ptr<Source> {
+               const auto engines = counters_.meters_.find(gpu.id + " engines");
+               if (engines != counters_.meters_.end() &&
+                   static_cast<PmuMeter&>(*engines->second).gives(metrics::engine_runnable)) {
+                 return nullptr;
+               }
+               const auto open = [&] {
+                 return std::make_shared<DepthMeter>(counters_.host_, gpu, find_gpus(counters_.host_));
+               };
+               return counters_.share<DepthMeter>(gpu.id + " trace", open)->reader();
+             });
   }
   if (interest_.sensors) {
     add_part(placeholder(metrics::gpu_interrupts),
@@ -113,7 +118,8 @@ void Subscription::add_part(std::vector<SeriesRef> placeholders,
 
 void Subscription::start(Part& part) {
   const std::vector<Gpu> gpus = find_gpus(counters_.host_);
-  const auto gpu = std::find_if(gpus.begin(), gpus.end(), [&](const Gpu& g) { return g.id == interest_.device; });
+  const auto gpu =
+      std::find_if(gpus.begin(), gpus.end(), [&](const Gpu& g) { return g.id == interest_.device; });
   if (gpu == gpus.end()) throw std::runtime_error("the service does not see this GPU");
   if (is_suspended(counters_.host_, *gpu)) throw std::runtime_error("the GPU is suspended");
   part.source = part.open(*gpu);
@@ -126,7 +132,8 @@ void Subscription::sample(Nanos time, const feed::Request& request, Batch& out) 
   for (Part& part : parts_) {
     try {
       if (time >= part.next_try) start(part);
-      if (auto* oa = dynamic_cast<OaReader*>(part.source.get())) oa->add_ranges(request.frames, request.marks);
+      if (auto* oa = dynamic_cast<OaReader*>(part.source.get()))
+        oa->add_ranges(request.frames, request.marks);
       if (part.source) part.source->sample(time, batch);
     } catch (const std::exception& error) {
       part.source.reset();

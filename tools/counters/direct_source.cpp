@@ -26,8 +26,9 @@ class DirectSource final : public Source {
 
 SourceKind direct_source() {
   const std::vector<SourceKind> kinds = catalogue();
-  std::vector<Metric> given =
-      std::find_if(kinds.begin(), kinds.end(), [](const SourceKind& kind) { return kind.name == "service"; })->metrics;
+  std::vector<Metric> given = std::find_if(kinds.begin(), kinds.end(), [](const SourceKind& kind) {
+                                return kind.name == "service";
+                              })->metrics;
   std::erase_if(given, [](const Metric& metric) { return metric.name.starts_with(metrics::oa_prefix); });
   return {.name = "counters",
           .description = "Perf counters and every process's queue depths, without the service.",

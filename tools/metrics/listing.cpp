@@ -83,7 +83,10 @@ std::string listing_json(const MetricListing& listing) {
   const bool present = !listing.gpu.empty();
   JsonWriter json;
   json.begin_object().key("device").begin_object().member("pci_id", text("0x{:04x}", facts.device_id));
-  json.member("driver", name_of(facts.driver)).member("present", present).key("gpu").value_or_null(listing.gpu);
+  json.member("driver", name_of(facts.driver))
+      .member("present", present)
+      .key("gpu")
+      .value_or_null(listing.gpu);
   json.member("revision", present ? std::optional(facts.revision) : std::nullopt);
   json.member("slices", units.slices).member("subslices", units.subslices).member("eus", units.eus);
   json.member("min_clock_mhz", megahertz(facts.min_hz)).member("max_clock_mhz", megahertz(facts.max_hz));

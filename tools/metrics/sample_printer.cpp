@@ -9,20 +9,25 @@ namespace {
 
 using counters::OaChoice;
 
-std::string number(const OaChoice& choice, double value) { return figure(value, choice.metric->is_real ? 2 : 0); }
-
-std::string cell(const OaChoice& choice, std::string_view content) {
-  return text("  {:>{}}", content, std::max<std::size_t>(choice.name.size(), choice.metric->is_real ? 6 : 11));
+std::string number(const OaChoice& choice, double value) {
+  return figure(value, choice.metric->is_real ? 2 : 0);
 }
 
-std::string lead(std::string_view time, std::string_view reason, std::string_view context, std::string_view overrun) {
+std::string cell(const OaChoice& choice, std::string_view content) {
+  return text("  {:>{}}", content,
+              std::max<std::size_t>(choice.name.size(), choice.metric->is_real ? 6 : 11));
+}
+
+std::string lead(std::string_view time, std::string_view reason, std::string_view context,
+                 std::string_view overrun) {
   return text("{:>10}  {:<14}  {:>10}  {:<7}", time, reason, context, overrun);
 }
 
 }  // namespace
 
 std::string SamplePrinter::caveat() const {
-  return text("GPU-wide, between the nearest reports, which are {:.2f} ms apart", to_milliseconds(resolution_));
+  return text("GPU-wide, between the nearest reports, which are {:.2f} ms apart",
+              to_milliseconds(resolution_));
 }
 
 std::string SamplePrinter::as_json(const OaSample& sample) const {
@@ -30,7 +35,10 @@ std::string SamplePrinter::as_json(const OaSample& sample) const {
   json.begin_object().member("set", selection_.set->name).member("time_s", to_seconds(sample.end - origin_));
   json.member("begin_ns", sample.begin).member("duration_s", to_seconds(sample.end - sample.begin));
   json.member("scope", "gpu").member("resolution_ms", to_milliseconds(resolution_));
-  json.key("reason").value_or_null(sample.reason).member("context", sample.context).member("overrun", sample.overrun);
+  json.key("reason")
+      .value_or_null(sample.reason)
+      .member("context", sample.context)
+      .member("overrun", sample.overrun);
   json.key("why_absent").value_or_null(sample.why_absent).key("metrics").begin_object();
   for (std::size_t i = 0; i < selection_.choices.size(); ++i) {
     json.key(selection_.choices[i].name);

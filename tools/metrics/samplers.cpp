@@ -12,8 +12,11 @@ using namespace counters;
 
 class DirectSampler final : public OaSampler {
  public:
-  DirectSampler(const Gpu& gpu, const OaSelection& selection, bool every_report, std::function<void(Bytes)> record)
-      : selection_(selection), every_report_(every_report), stream_(open_oa_device(gpu), selection, std::move(record)) {}
+  DirectSampler(const Gpu& gpu, const OaSelection& selection, bool every_report,
+                std::function<void(Bytes)> record)
+      : selection_(selection),
+        every_report_(every_report),
+        stream_(open_oa_device(gpu), selection, std::move(record)) {}
 
   void add_boundary(Nanos time) override { boundaries_.push_back(time); }
   bool is_running() const override { return known(latest_); }
@@ -41,7 +44,8 @@ class DirectSampler final : public OaSampler {
     if (counts_.empty()) {
       sample_.why_absent = sample_.overrun == true ? "reports were lost" : "no report fell in the range";
     } else {
-      for (const OaChoice& choice : selection_.choices) sample_.values.push_back(selection_.value(choice, counts_));
+      for (const OaChoice& choice : selection_.choices)
+        sample_.values.push_back(selection_.value(choice, counts_));
     }
     if (known(sample_.begin)) out.push_back(std::move(sample_));
     sample_ = {.begin = latest_};
@@ -62,7 +66,8 @@ class ServiceSampler final : public OaSampler {
  public:
   ServiceSampler(const Gpu& gpu, const OaSelection& selection, std::vector<std::string> names)
       : connection_(feed::service_socket()),
-        request_{{.device = gpu.id, .oa_set = std::string(selection.set->name), .oa_metrics = std::move(names)}},
+        request_{
+            {.device = gpu.id, .oa_set = std::string(selection.set->name), .oa_metrics = std::move(names)}},
         width_(selection.choices.size()) {}
 
   void add_boundary(Nanos time) override {
@@ -77,7 +82,8 @@ class ServiceSampler final : public OaSampler {
     request_.marks.clear();
     std::size_t column = 0;
     for (const Reading& reading : batch.readings) {
-      if (reading.series->is(metrics::oa_counters) && !reading.reason.empty()) throw std::runtime_error(reading.reason);
+      if (reading.series->is(metrics::oa_counters) && !reading.reason.empty())
+        throw std::runtime_error(reading.reason);
       running_ = true;
       if (!metrics::is_oa_range(*reading.series)) continue;
       while (boundaries_.size() > 1 && boundaries_[1] < reading.time) boundaries_.pop_front();

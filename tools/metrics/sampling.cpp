@@ -37,7 +37,8 @@ bool rest(Nanos time, int descriptor = -1) {
 void collect_until(OaSampler& sampler, std::vector<OaSample>& samples, const std::function<bool()>& done) {
   const Nanos deadline = now() + patience;
   for (sampler.collect(samples); !done(); sampler.collect(samples)) {
-    if (now() > deadline) throw std::runtime_error("the OA unit gives no reports. Try again with the GPU at work.");
+    if (now() > deadline)
+      throw std::runtime_error("the OA unit gives no reports. Try again with the GPU at work.");
     rest(pause / 5);
   }
 }
@@ -62,7 +63,8 @@ std::unique_ptr<OaSampler> open_sampler(const Gpu& gpu, const counters::OaSelect
   }
 }
 
-int sample_command(OaSampler& sampler, std::vector<std::string> command, SamplePrinter& printer, OutputFile& out) {
+int sample_command(OaSampler& sampler, std::vector<std::string> command, SamplePrinter& printer,
+                   OutputFile& out) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
@@ -78,7 +80,8 @@ int sample_command(OaSampler& sampler, std::vector<std::string> command, SampleP
   while (waitpid(child, &status, WNOHANG) == 0) {
     if (rest(pause, ended.get())) continue;
     // The terminal has already sent an interrupt to both.
-    if (const int number = std::exchange(caught_signal, 0); number != 0 && number != SIGINT) kill(child, number);
+    if (const int number = std::exchange(caught_signal, 0); number != 0 && number != SIGINT)
+      kill(child, number);
     sampler.collect(samples);
   }
   sampler.add_boundary(now());
@@ -87,7 +90,8 @@ int sample_command(OaSampler& sampler, std::vector<std::string> command, SampleP
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-void sample_periods(OaSampler& sampler, const SamplingOptions& options, SamplePrinter& printer, OutputFile& out) {
+void sample_periods(OaSampler& sampler, const SamplingOptions& options, SamplePrinter& printer,
+                    OutputFile& out) {
   const Nanos period = std::llround(options.period_ms * millisecond);
   std::int64_t left = options.count.value_or(INT64_MAX);
   for (Nanos boundary = now(); left > 0 && caught_signal == 0;) {

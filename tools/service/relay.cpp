@@ -48,7 +48,8 @@ class Relay {
       const auto counts_it = [&](const Reading& counted) {
         return counted.value && subject_key(*counted.series) == subject_key(*estimate.series);
       };
-      if (estimate.series->source == "fdinfo" && std::none_of(out.readings.begin(), out.readings.end(), counts_it)) {
+      if (estimate.series->source == "fdinfo" &&
+          std::none_of(out.readings.begin(), out.readings.end(), counts_it)) {
         out.readings.push_back(std::move(estimate));
       }
     }
@@ -65,8 +66,10 @@ Policy relay_policy() {
     return std::string(peer.user == geteuid() ? "" : "the relay serves only the user who started it");
   };
   const auto answerer = [](const Peer& peer) {
-    return [game = peer.pid, relay = std::shared_ptr<Relay>()](const feed::Request& request, Batch& out) mutable {
-      if (!relay || relay->interest() != request.interest) relay = std::make_shared<Relay>(request.interest, game);
+    return [game = peer.pid, relay = std::shared_ptr<Relay>()](const feed::Request& request,
+                                                               Batch& out) mutable {
+      if (!relay || relay->interest() != request.interest)
+        relay = std::make_shared<Relay>(request.interest, game);
       relay->answer(request, out);
     };
   };

@@ -64,8 +64,10 @@ void Server::admit(int listener) {
   const std::optional<Peer> peer = socket ? identify(socket.get()) : std::nullopt;
   if (!peer) return;
   std::string refusal = policy_.refusal(*peer);
-  const auto same_user = static_cast<std::size_t>(std::count_if(
-      clients_.begin(), clients_.end(), [&](const Connection& other) { return other.peer.user == peer->user; }));
+  const auto same_user =
+      static_cast<std::size_t>(std::count_if(clients_.begin(), clients_.end(), [&](const Connection& other) {
+        return other.peer.user == peer->user;
+      }));
   if (refusal.empty() && (clients_.size() >= policy_.most_clients || same_user >= policy_.most_per_user)) {
     refusal = "ringside-service has too many clients: close some";
   }

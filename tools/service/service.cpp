@@ -36,7 +36,8 @@ std::optional<gid_t> find_group(const std::optional<std::string>& chosen) {
   if (const group* entry = getgrnam(name.c_str())) return entry->gr_gid;
   std::string_view rest = name;
   if (const auto number = take_number(rest); number && rest.empty() && *number < UINT32_MAX) return *number;
-  if (chosen) throw std::runtime_error(text("there is no group {0}. Make it with: groupadd --system {0}", name));
+  if (chosen)
+    throw std::runtime_error(text("there is no group {0}. Make it with: groupadd --system {0}", name));
   say(text("there is no group {}, so no other user is admitted. Make it, or name one with --group.", name));
   return std::nullopt;
 }
@@ -65,7 +66,8 @@ class SocketFile {
     umask(022);
     const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
     if (mkdir(folder.c_str(), 0755) != 0 && errno != EEXIST) {
-      throw std::runtime_error(text("cannot make {}: {}. Start it with sudo.", folder.string(), std::strerror(errno)));
+      throw std::runtime_error(
+          text("cannot make {}: {}. Start it with sudo.", folder.string(), std::strerror(errno)));
     }
     remove_stale();
     umask(0117);
@@ -85,7 +87,8 @@ class SocketFile {
       throw std::runtime_error(text("a service is already listening on {}. Stop that one first.", path_));
     }
     struct stat file {};
-    if (errno == ECONNREFUSED && lstat(path_.c_str(), &file) == 0 && S_ISSOCK(file.st_mode)) unlink(path_.c_str());
+    if (errno == ECONNREFUSED && lstat(path_.c_str(), &file) == 0 && S_ISSOCK(file.st_mode))
+      unlink(path_.c_str());
   }
 
   std::string path_;
@@ -120,7 +123,8 @@ service::Policy policy_for(std::optional<gid_t> group, std::string group_name, c
 
 int serve(const Arguments& arguments) {
   if (getauxval(AT_SECURE) != 0) {
-    throw std::runtime_error("it must not be setuid or have file capabilities. Start it with sudo or systemd.");
+    throw std::runtime_error(
+        "it must not be setuid or have file capabilities. Start it with sudo or systemd.");
   }
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   const Descriptor signals = termination_signals();
@@ -134,7 +138,8 @@ int serve(const Arguments& arguments) {
   }
 
   counters::Counters counters;
-  service::Server server(std::move(listeners), policy_for(group, arguments.group.value_or(default_group), counters));
+  service::Server server(std::move(listeners),
+                         policy_for(group, arguments.group.value_or(default_group), counters));
   for (Nanos next_poll = unknown_time; !server.serve(next_poll, signals.get());) {
     if (now() >= next_poll) next_poll = counters.poll() ? now() + poll_period : unknown_time;
   }
@@ -148,10 +153,11 @@ Command service_program() {
   return {.name = "ringside-service",
           .summary = "Reads the GPU counters that need root, for Ringside's HUD and tools.",
           .examples = {"sudo ringside-service --group \"$(id -gn)\""},
-          .options = {{"--group", &arguments->group, "Admit this group as well as root (default: ringside)", "GROUP"},
+          .options = {{"--group", &arguments->group, "Admit this group as well as root (default: ringside)",
+                       "GROUP"},
                       {"--socket", &arguments->socket,
-                       text("Listen here instead of on {}; clients then need {}", feed::default_service_socket,
-                            feed::service_variable),
+                       text("Listen here instead of on {}; clients then need {}",
+                            feed::default_service_socket, feed::service_variable),
                        "PATH"}},
           .run = [arguments] { return serve(*arguments); }};
 }

@@ -15,13 +15,13 @@
 
 #include "tests/fake_gpu/kernel/kernel.hpp"
 
-#define HOOK(symbol, result, ...)                                                           \
+#define HOOK(symbol, result, ...)                                                    \
   [[gnu::visibility("default")]] result hook_##symbol(__VA_ARGS__) __asm__(#symbol); \
   result hook_##symbol(__VA_ARGS__)
-#define NEXT(symbol)                                                                        \
-  [] {                                                                                      \
+#define NEXT(symbol)                                                                                \
+  [] {                                                                                              \
     static const auto next = reinterpret_cast<decltype(&hook_##symbol)>(dlsym(RTLD_NEXT, #symbol)); \
-    return next;                                                                            \
+    return next;                                                                                    \
   }()
 
 namespace ringside::fake {
@@ -64,7 +64,8 @@ int fail(int error) {
 
 HOOK(read, ssize_t, int descriptor, void* buffer, std::size_t size) {
   Reader* reader = reader_of(descriptor) != nullptr ? reader_of(descriptor)->load() : nullptr;
-  return reader != nullptr ? (*reader)(static_cast<char*>(buffer), size) : NEXT(read)(descriptor, buffer, size);
+  return reader != nullptr ? (*reader)(static_cast<char*>(buffer), size)
+                           : NEXT(read)(descriptor, buffer, size);
 }
 HOOK(__read_chk, ssize_t, int descriptor, void* buffer, std::size_t size, std::size_t) {
   return hook_read(descriptor, buffer, size);
@@ -75,13 +76,16 @@ HOOK(close, int, int descriptor) {
   return NEXT(close)(descriptor);
 }
 
-HOOK(open64, int, const char* path, int flags, mode_t mode) { return opened(path, NEXT(open64)(path, flags, mode)); }
+HOOK(open64, int, const char* path, int flags, mode_t mode) {
+  return opened(path, NEXT(open64)(path, flags, mode));
+}
 HOOK(open, int, const char* path, int flags, mode_t mode) { return hook_open64(path, flags, mode); }
 HOOK(__open64_2, int, const char* path, int flags) { return hook_open64(path, flags, 0); }
 HOOK(__open_2, int, const char* path, int flags) { return hook_open64(path, flags, 0); }
 
 HOOK(ioctl, int, int descriptor, unsigned long request, void* argument) {
-  return _IOC_TYPE(request) == 'd' ? i915_ioctl(request, argument) : NEXT(ioctl)(descriptor, request, argument);
+  return _IOC_TYPE(request) == 'd' ? i915_ioctl(request, argument)
+                                   : NEXT(ioctl)(descriptor, request, argument);
 }
 
 HOOK(syscall, long, long number, long a, long b, long c, long d, long e, long f) {
@@ -92,13 +96,15 @@ HOOK(syscall, long, long number, long a, long b, long c, long d, long e, long f)
 // tracefs fills a new instance with files, and removes them with it.
 HOOK(mkdir, int, const char* path, mode_t mode) {
   const int result = NEXT(mkdir)(path, mode);
-  if (result != 0 || !std::string_view(path).starts_with(instances) || std::exchange(in_hook, true)) return result;
+  if (result != 0 || !std::string_view(path).starts_with(instances) || std::exchange(in_hook, true))
+    return result;
   std::filesystem::copy("/sys/fake/instance", path, std::filesystem::copy_options::recursive);
   in_hook = false;
   return 0;
 }
 HOOK(rmdir, int, const char* path) {
-  if (!std::string_view(path).starts_with(instances) || std::exchange(in_hook, true)) return NEXT(rmdir)(path);
+  if (!std::string_view(path).starts_with(instances) || std::exchange(in_hook, true))
+    return NEXT(rmdir)(path);
   std::filesystem::remove_all(path);
   in_hook = false;
   return 0;

@@ -126,7 +126,8 @@ int i915_ioctl(unsigned long request, void* argument) {
     case DRM_IOCTL_I915_GETPARAM:
       return answer_parameter(*static_cast<drm_i915_getparam*>(argument));
     case DRM_IOCTL_I915_QUERY:
-      return answer_topology(*reinterpret_cast<drm_i915_query_item*>(static_cast<drm_i915_query*>(argument)->items_ptr));
+      return answer_topology(
+          *reinterpret_cast<drm_i915_query_item*>(static_cast<drm_i915_query*>(argument)->items_ptr));
     case DRM_IOCTL_I915_REG_READ:
       static_cast<drm_i915_reg_read*>(argument)->val = fake_gpu_ticks(now());
       return 0;
@@ -165,8 +166,8 @@ int fake_open_oa_stream(std::uint64_t config, unsigned exponent, unsigned report
   if (flock(unit.get(), LOCK_EX | LOCK_NB) != 0) return fail(EBUSY);
   const int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), speed = report_speed();
   const std::uint64_t step = std::uint64_t{2} << exponent;
-  const auto stream = std::make_shared<Stream>(
-      Stream{std::move(unit), timer, speed, step, fake_gpu_ticks(now()) * speed + step, report_size, bare != 0});
+  const auto stream = std::make_shared<Stream>(Stream{
+      std::move(unit), timer, speed, step, fake_gpu_ticks(now()) * speed + step, report_size, bare != 0});
   const itimerspec soon{.it_value = to_timespec(5 * millisecond)};
   timerfd_settime(timer, 0, &soon, nullptr);
   return serve_reads(timer, [stream](char* buffer, std::size_t size) { return stream->read(buffer, size); });

@@ -102,9 +102,10 @@ std::vector<OaSet> read_sets(const void* handle, const Library& library) {
 void read_metrics(std::vector<OaSet>& sets) {
   const auto counters = [](const OaSet& set) { return load<const char*>(set.handle, 24); };
   const auto count = [](const OaSet& set) { return load<int>(set.handle, 32); };
-  const OaSet& largest = *std::max_element(sets.begin(), sets.end(),
-                                           [&](auto& a, auto& b) { return count(a) < count(b); });
-  const CounterLayout layout = probe_layout(largest.handle, count(largest) >= 2 ? counters(largest) : nullptr);
+  const OaSet& largest =
+      *std::max_element(sets.begin(), sets.end(), [&](auto& a, auto& b) { return count(a) < count(b); });
+  const CounterLayout layout =
+      probe_layout(largest.handle, count(largest) >= 2 ? counters(largest) : nullptr);
   for (OaSet& set : sets) {
     for (int i = 0; i < count(set); ++i) {
       const OaMetric metric = read_metric(counters(set) + i * layout.size, layout);
@@ -134,7 +135,8 @@ OaCatalogue::OaCatalogue(OaFacts facts) : facts_(std::move(facts)) {
   count_units(facts_);
   if (facts_.timestamp_hz == 0) throw std::runtime_error("the GPU's timestamp frequency is unknown");
   const Library& library = facts_.driver == OaDriver::xe ? xe_library : i915_library;
-  using Create = void*(std::uint32_t, std::uint32_t, std::uint64_t, std::uint64_t, std::uint64_t, const void*);
+  using Create =
+      void*(std::uint32_t, std::uint32_t, std::uint64_t, std::uint64_t, std::uint64_t, const void*);
   auto* const create = function<Create>(library, "for_devinfo");
   auto* const destroy = function<void(void*)>(library, "free");
   subtract_ = function<Subtract>(library, "accumulate_reports");

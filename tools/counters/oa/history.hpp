@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "tools/counters/oa/reports.hpp"
 #include "sampler/base/clock.hpp"
+#include "tools/counters/oa/reports.hpp"
 
 namespace ringside::counters {
 

@@ -32,7 +32,8 @@ class Course {
   explicit Course(const OaSelection& all) : all_(all) {
     for (const OaChoice& choice : all.choices) {
       if (choice.name == "GpuBusy" || choice.name == "GPU_BUSY") add(metrics::gpu_busy, choice);
-      if (choice.name == "AvgGpuCoreFrequency") add(metrics::gpu_clock, {.metric = choice.metric, .scale = 1e-6});
+      if (choice.name == "AvgGpuCoreFrequency")
+        add(metrics::gpu_clock, {.metric = choice.metric, .scale = 1e-6});
     }
   }
 
@@ -40,7 +41,8 @@ class Course {
     const OaCounts counts = totals - std::exchange(previous_, totals);
     Batch batch{.time = time};
     for (const auto& [series, choice] : series_) {
-      batch.readings.push_back({series, time, counts.empty() ? std::nullopt : std::optional(all_.value(choice, counts))});
+      batch.readings.push_back(
+          {series, time, counts.empty() ? std::nullopt : std::optional(all_.value(choice, counts))});
     }
     import.add(batch);
   }
@@ -74,28 +76,32 @@ void read_recording(Input& input, Import& import) {
     overruns += step.overrun ? 1 : 0;
     if (time - 100 * millisecond >= plotted) course.add(plotted = time, totals, import);
   });
-  if (totals.empty()) throw std::runtime_error("it has fewer than two OA reports in a row. Record for longer.");
+  if (totals.empty())
+    throw std::runtime_error("it has fewer than two OA reports in a row. Record for longer.");
   if (end != plotted) course.add(end, totals, import);
 
   Batch batch{.time = end};
   for (const OaChoice& choice : selection.choices) {
     const std::string name = text("{}{}", metrics::oa_prefix, choice.name);
-    batch.readings.push_back({make_series({name, choice.metric->label, choice.unit, choice.metric->description},
-                                          Scope::gpu, "oa", {}, std::string(selection.set->name)),
-                              end, selection.value(choice, totals)});
+    batch.readings.push_back(
+        {make_series({name, choice.metric->label, choice.unit, choice.metric->description}, Scope::gpu, "oa",
+                     {}, std::string(selection.set->name)),
+         end, selection.value(choice, totals)});
   }
   import.add(batch);
   import.info.notes.push_back(text("OA metrics are GPU-wide, and cover all {} reports together.", reports));
   if (overruns > 0) {
-    import.info.notes.push_back(text(
-        "Reports were lost {} time(s). Where a counter may have wrapped unseen, the gap is left out.", overruns));
+    import.info.notes.push_back(
+        text("Reports were lost {} time(s). Where a counter may have wrapped unseen, the gap is left out.",
+             overruns));
   }
 }
 
 }  // namespace
 
 Importer oa_importer() {
-  return {"Intel OA recording", [](std::string_view head) { return is_oa_recording(as_bytes(head)); }, read_recording};
+  return {"Intel OA recording", [](std::string_view head) { return is_oa_recording(as_bytes(head)); },
+          read_recording};
 }
 
 }  // namespace ringside::counters

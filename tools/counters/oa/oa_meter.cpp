@@ -27,14 +27,14 @@ OaReader::OaReader(std::shared_ptr<OaMeter> meter, OaSelection selection, std::s
 }
 
 OaReader::SeriesList OaReader::range_series(std::string_view prefix, const std::string& instance) const {
-  const std::string caveat =
-      text("GPU-wide, between the nearest reports, which are {:.2f} ms apart.", to_milliseconds(meter_->period()));
+  const std::string caveat = text("GPU-wide, between the nearest reports, which are {:.2f} ms apart.",
+                                  to_milliseconds(meter_->period()));
   SeriesList list;
   for (const OaChoice& choice : selection_.choices) {
     const std::string label =
         text("{}{}", choice.metric->label, prefix == metrics::oa_frame_prefix ? " per frame" : "");
-    list.push_back(make_series({text("{}{}", prefix, choice.name), label, choice.unit, caveat}, Scope::gpu, "oa",
-                               device_, instance));
+    list.push_back(make_series({text("{}{}", prefix, choice.name), label, choice.unit, caveat}, Scope::gpu,
+                               "oa", device_, instance));
   }
   return list;
 }

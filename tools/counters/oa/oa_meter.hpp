@@ -38,7 +38,8 @@ class OaReader final : public Source {
   using SeriesList = std::vector<SeriesRef>;  // one for each choice
   SeriesList range_series(std::string_view prefix, const std::string& instance) const;
   void sample_period(Nanos time, const OaTotals& latest, Batch& out);
-  void sample_range(const SeriesList& series, Nanos time, const OaTotals* begin, const OaTotals* end, Batch& out);
+  void sample_range(const SeriesList& series, Nanos time, const OaTotals* begin, const OaTotals* end,
+                    Batch& out);
   void sample_mark(const Mark& mark, Batch& out);
 
   std::shared_ptr<OaMeter> meter_;

@@ -125,9 +125,10 @@ OaSelection recorded_metrics(const OaRecording& recording) {
   const std::string all = "all";
   OaSelection selection = select_metrics(catalogue, recording.set, {&all, 1});
   if (selection.set->guid != recording.guid) {
-    throw std::runtime_error(text("{} was recorded with another definition ({}): read it with the "
-                                  "intel-gpu-tools release that recorded it",
-                                  recording.set, recording.guid));
+    throw std::runtime_error(
+        text("{} was recorded with another definition ({}): read it with the "
+             "intel-gpu-tools release that recorded it",
+             recording.set, recording.guid));
   }
   return selection;
 }

@@ -32,7 +32,8 @@ std::string describe_reasons(unsigned reasons) {
   return names.empty() ? "unknown" : names;
 }
 
-OaDecoder::OaDecoder(const OaCatalogue& catalogue, const OaSet& set) : catalogue_(catalogue), set_(set), halved_(catalogue.halves_time()) {}
+OaDecoder::OaDecoder(const OaCatalogue& catalogue, const OaSet& set)
+    : catalogue_(catalogue), set_(set), halved_(catalogue.halves_time()) {}
 
 const OaStep* OaDecoder::decode(Bytes record) {
   const std::uint32_t type = load<RecordHeader>(record.data(), 0).type;
@@ -42,8 +43,8 @@ const OaStep* OaDecoder::decode(Bytes record) {
 
   const Bytes report = record.subspan(sizeof(RecordHeader));
   if (report.size() != set_.report_size) {
-    throw std::runtime_error(text("an OA report has {} bytes where {} has {}", report.size(), set_.name,
-                                  set_.report_size));
+    throw std::runtime_error(
+        text("an OA report has {} bytes where {} has {}", report.size(), set_.name, set_.report_size));
   }
   const OaFacts& facts = catalogue_.facts();
   const auto word = [&](std::size_t index) {

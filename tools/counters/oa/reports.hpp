@@ -25,7 +25,7 @@ struct OaStep {
   unsigned reasons = 0;
   std::optional<std::uint32_t> context;
   bool overrun = false;  // reports were lost before this one
-  OaCounts counts;       // empty for the first report, and after a gap in which counters may have wrapped twice
+  OaCounts counts;  // empty for the first report, and after a gap in which counters may have wrapped twice
 };
 
 std::string describe_reasons(unsigned reasons);  // "timer", "context-switch+timer"

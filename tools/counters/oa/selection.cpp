@@ -60,10 +60,12 @@ std::vector<OaChoice> headline(const OaSet& set) {
   std::vector<OaChoice> choices;
   for (const char* name : {"GpuBusy", "AvgGpuCoreFrequencyMHz", "EuActive", "EuStall", "EuThreadOccupancy",
                            "SamplersBusy", "GtiReadThroughput", "GtiWriteThroughput"}) {
-    if (const auto choice = find(set, name)) add(choices, choice->scale == 1 ? as_named(*choice->metric) : *choice);
+    if (const auto choice = find(set, name))
+      add(choices, choice->scale == 1 ? as_named(*choice->metric) : *choice);
   }
   for (const OaMetric& metric : set.metrics) {
-    const bool is_time = metric.name == "GpuTime" || metric.name == "GpuCoreClocks" || metric.name == clock_in_hz;
+    const bool is_time =
+        metric.name == "GpuTime" || metric.name == "GpuCoreClocks" || metric.name == clock_in_hz;
     if (choices.size() < rows && !is_time) add(choices, as_named(metric));
   }
   return choices;

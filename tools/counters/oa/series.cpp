@@ -7,9 +7,9 @@ namespace ringside::counters {
 
 SeriesRef periodic_series(const OaSelection& selection, const OaChoice& choice, const std::string& device) {
   const std::string_view unit = !choice.metric->is_count ? choice.unit : choice.unit == "B" ? "B/s" : "/s";
-  return make_series({text("{}{}", metrics::oa_prefix, choice.name), choice.metric->label, unit,
-                      choice.metric->description},
-                     Scope::gpu, "oa", device, std::string(selection.set->name));
+  return make_series(
+      {text("{}{}", metrics::oa_prefix, choice.name), choice.metric->label, unit, choice.metric->description},
+      Scope::gpu, "oa", device, std::string(selection.set->name));
 }
 
 double periodic_value(const OaSelection& selection, const OaChoice& choice, const OaCounts& counts) {

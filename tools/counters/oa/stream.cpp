@@ -9,7 +9,8 @@ namespace ringside::counters {
 namespace {
 
 unsigned exponent_for(std::uint64_t report_hz) {
-  return static_cast<unsigned>(std::max(std::lround(std::log2(static_cast<double>(report_hz) / 1000)) - 1, 0L));
+  return static_cast<unsigned>(
+      std::max(std::lround(std::log2(static_cast<double>(report_hz) / 1000)) - 1, 0L));
 }
 
 }  // namespace
@@ -55,7 +56,8 @@ Nanos OaStream::time_of(std::uint32_t timestamp) {
   // The first report shows whether the unit runs on the command streamer's clock. If not, its own clock is
   // followed from when the stream was opened.
   if (!known(latest_)) {
-    streamer_agrees_ = known(anchor_time_) && mapped() > opened_ - 10 * millisecond && mapped() < now() + second;
+    streamer_agrees_ =
+        known(anchor_time_) && mapped() > opened_ - 10 * millisecond && mapped() < now() + second;
     if (!streamer_agrees_) anchor_time_ = opened_, anchor_ticks_ = timestamp;
   }
   const Nanos time = mapped();
@@ -68,9 +70,11 @@ void OaStream::check_clock(Nanos time) {
   constexpr Nanos span = 5 * second;
   if (known(counted_since_) && time - counted_since_ < span) return;
   if (known(counted_since_)) {
-    const double ratio = static_cast<double>(counted_ticks_) * tick_ / static_cast<double>(time - counted_since_);
+    const double ratio =
+        static_cast<double>(counted_ticks_) * tick_ / static_cast<double>(time - counted_since_);
     if (ratio > 1.8 || (ratio > 0.45 && ratio < 0.55)) {
-      throw std::runtime_error(text("the OA clock runs at {:.1f} times the rate that the driver gives", ratio));
+      throw std::runtime_error(
+          text("the OA clock runs at {:.1f} times the rate that the driver gives", ratio));
     }
   }
   counted_since_ = time;

@@ -41,7 +41,8 @@ class XeDevice final : public OaDevice {
 
   std::optional<Correlation> correlate() const override {
     xe::EngineCycles cycles{.engine = engine_, .clock = CLOCK_MONOTONIC};
-    xe::DeviceQuery query{.query = xe::Query::engine_cycles, .size = sizeof cycles, .data = address_of(&cycles)};
+    xe::DeviceQuery query{
+        .query = xe::Query::engine_cycles, .size = sizeof cycles, .data = address_of(&cycles)};
     if (node_.control(xe::query_request, &query) != 0) return std::nullopt;
     return Correlation{cycles.cpu_time + cycles.cpu_delta / 2, cycles.cycles};
   }
@@ -129,7 +130,8 @@ class XeDevice final : public OaDevice {
                                  {.id = xe::Property::set, .value = config},
                                  {.id = xe::Property::format, .value = format_word(set)},
                                  {.id = xe::Property::exponent, .value = exponent}};
-    for (std::size_t i = 1; i < std::size(properties); ++i) properties[i - 1].next = address_of(&properties[i]);
+    for (std::size_t i = 1; i < std::size(properties); ++i)
+      properties[i - 1].next = address_of(&properties[i]);
     return observe(xe::Observation::open_stream, properties);
   }
 

@@ -78,7 +78,8 @@ void add_i915_engines(PmuMeter& meter, const Pmu& pmu, const Gpu& gpu) {
       const std::string_view engine = event.substr(0, event.size() - suffix.size());
       const IntelEngineClass* engine_class = intel_class_of(engine);
       if (engine_class == nullptr) continue;
-      const double factor = metric.unit == "%" ? percent_of_nanoseconds : pmu.scale(event).value_or(1.0 / 1024);
+      const double factor =
+          metric.unit == "%" ? percent_of_nanoseconds : pmu.scale(event).value_or(1.0 / 1024);
       gauges.add(engine_class->name, engine.substr(engine_class->prefix.size()),
                  {.events = meter.open(pmu.config(event)), .factor = factor});
     }
@@ -103,9 +104,9 @@ void add_i915_clocks(PmuMeter& meter, const Pmu& pmu, const Gpu& gpu) {
 
 std::optional<std::uint64_t> xe_config(const Pmu& pmu, std::string_view event, const xe::Engine& engine) {
   std::uint64_t config = 0;
-  for (const auto& part : {pmu.config(event), pmu.field("gt", engine.gt),
-                           pmu.field("engine_class", engine.engine_class),
-                           pmu.field("engine_instance", engine.instance)}) {
+  for (const auto& part :
+       {pmu.config(event), pmu.field("gt", engine.gt), pmu.field("engine_class", engine.engine_class),
+        pmu.field("engine_instance", engine.instance)}) {
     if (!part) return std::nullopt;
     config |= *part;
   }
@@ -131,7 +132,8 @@ void add_xe_clocks(PmuMeter& meter, const Pmu& pmu, const Gpu& gpu) {
   for (const xe::Engine& engine : DrmNode(gpu.render_node()).xe_engines()) gts.insert(engine.gt);
   for (const std::uint16_t gt : gts) {
     const auto add = [&](const Metric& metric, std::string_view event, double factor, Gauge::Form form) {
-      meter.add({series(metric, gpu, gt_name(gt)), meter.open(xe_config(pmu, event, {.gt = gt})), factor, form});
+      meter.add(
+          {series(metric, gpu, gt_name(gt)), meter.open(xe_config(pmu, event, {.gt = gt})), factor, form});
     };
     add(metrics::gpu_clock, "gt-actual-frequency", 1, Gauge::Form::per_read);
     add(metrics::gpu_clock_requested, "gt-requested-frequency", 1, Gauge::Form::per_read);
@@ -141,7 +143,8 @@ void add_xe_clocks(PmuMeter& meter, const Pmu& pmu, const Gpu& gpu) {
 
 using AddGauges = void(PmuMeter&, const Pmu&, const Gpu&);
 
-std::shared_ptr<PmuMeter> open_gpu_pmu(const Host& host, const Gpu& gpu, AddGauges* for_i915, AddGauges* for_xe) {
+std::shared_ptr<PmuMeter> open_gpu_pmu(const Host& host, const Gpu& gpu, AddGauges* for_i915,
+                                       AddGauges* for_xe) {
   auto meter = std::make_shared<PmuMeter>();
   const Pmu pmu = pmu_of(host, gpu);
   if (!pmu || (gpu.driver != "i915" && gpu.driver != "xe")) return meter;
@@ -170,7 +173,9 @@ std::shared_ptr<PmuMeter> open_clock_pmu(const Host& host, const Gpu& gpu) {
 
 std::shared_ptr<PmuMeter> open_package_pmus(const Host& host, const Gpu& gpu) {
   constexpr double mebibyte = 1 << 20;
-  const auto of_system = [](const Metric& metric) { return Gauge{make_series(metric, Scope::system, "pmu")}; };
+  const auto of_system = [](const Metric& metric) {
+    return Gauge{make_series(metric, Scope::system, "pmu")};
+  };
   Gauge package = of_system(metrics::cpu_power), graphics{series(metrics::gpu_power, gpu)};
   Gauge reads = of_system(metrics::ram_reads), writes = of_system(metrics::ram_writes);
 

@@ -23,7 +23,9 @@ std::optional<std::uint64_t> term_value(std::string_view value) {
 }  // namespace
 
 Pmu::Pmu(const Host& host, std::string_view name)
-    : host_(host), folder_(text("{}/{}", pmu_folder, name)), type_(leading_number(host.line(folder_ + "/type"))) {}
+    : host_(host),
+      folder_(text("{}/{}", pmu_folder, name)),
+      type_(leading_number(host.line(folder_ + "/type"))) {}
 
 std::vector<std::string> Pmu::all(const Host& host) { return host.list(pmu_folder); }
 
@@ -97,7 +99,8 @@ bool EventGroup::add(std::uint64_t config) {
     return true;
   }
   if (errno == ENOENT || errno == ENODEV || errno == EINVAL || errno == EOPNOTSUPP) return false;
-  if (errno == EACCES || errno == EPERM) throw std::runtime_error("perf counters need root or ringside-service");
+  if (errno == EACCES || errno == EPERM)
+    throw std::runtime_error("perf counters need root or ringside-service");
   throw std::runtime_error(text("cannot open a perf counter: {}", std::strerror(errno)));
 }
 

@@ -59,7 +59,8 @@ void PmuMeter::add(Gauge gauge) {
 }
 
 bool PmuMeter::gives(const Metric& metric) const {
-  return std::any_of(gauges_.begin(), gauges_.end(), [&](const Gauge& gauge) { return gauge.series->is(metric); });
+  return std::any_of(gauges_.begin(), gauges_.end(),
+                     [&](const Gauge& gauge) { return gauge.series->is(metric); });
 }
 
 std::unique_ptr<Source> PmuMeter::reader() {

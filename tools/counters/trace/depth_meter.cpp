@@ -57,7 +57,8 @@ class DepthMeter::Reader final : public Source {
     }
     losses_ = meter_->losses_;
     // Until the next window closes the last values stand, so that another source does not take the row.
-    for (const Reading& reading : latest_) out.readings.push_back({reading.series, time, reading.value, reading.reason});
+    for (const Reading& reading : latest_)
+      out.readings.push_back({reading.series, time, reading.value, reading.reason});
   }
 
  private:
@@ -77,7 +78,8 @@ DepthMeter::DepthMeter(const Host& host, const Gpu& gpu, const std::vector<Gpu>&
   const EventFamily family = decoder_.family();
   if (family == EventFamily::old_scheduler || family == EventFamily::amdgpu) {
     std::copy_if(all.begin(), all.end(), std::back_inserter(lookalikes_), [&](const Gpu& other) {
-      return other.id != gpu.id && uses_gpu_scheduler(other) && (other.driver == "xe") == (gpu.driver == "xe");
+      return other.id != gpu.id && uses_gpu_scheduler(other) &&
+             (other.driver == "xe") == (gpu.driver == "xe");
     });
   }
   require_unambiguous();
@@ -89,7 +91,8 @@ DepthMeter::DepthMeter(const Host& host, const Gpu& gpu, const std::vector<Gpu>&
 void DepthMeter::require_unambiguous() const {
   for (const Gpu& other : lookalikes_) {
     if (is_suspended(host_, other)) continue;
-    throw std::runtime_error("this kernel's events do not say which GPU they are from: use Linux 6.17 or later");
+    throw std::runtime_error(
+        "this kernel's events do not say which GPU they are from: use Linux 6.17 or later");
   }
 }
 

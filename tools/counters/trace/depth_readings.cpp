@@ -27,11 +27,14 @@ RingTime RingTime::operator-(const RingTime& earlier) const {
           running - earlier.running, busy - earlier.busy};
 }
 
-void DepthReadings::append(Nanos time, std::span<const Ring> rings, std::span<const RingTime> spent, Batch& out) {
+void DepthReadings::append(Nanos time, std::span<const Ring> rings, std::span<const RingTime> spent,
+                           Batch& out) {
   std::map<std::pair<std::string_view, std::string>, Load> loads;  // by device and instance
   for (std::size_t i = 0; i < spent.size(); ++i) {
     if (spent[i].covered <= 0) continue;
-    const auto mean = [&](Nanos part) { return static_cast<double>(part) / static_cast<double>(spent[i].covered); };
+    const auto mean = [&](Nanos part) {
+      return static_cast<double>(part) / static_cast<double>(spent[i].covered);
+    };
     const auto add_to = [&](const std::string& instance) {
       Load& load = loads[{rings[i].device, instance}];
       // Rings may or may not share hardware, so the busy share of several does not follow from each one's.

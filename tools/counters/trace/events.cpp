@@ -58,7 +58,8 @@ std::vector<Tracepoint> tracepoints_of(EventFamily family) {
 
 std::uint64_t EventDecoder::Field::number(Bytes record) const {
   std::uint64_t value = 0;
-  if (size <= sizeof value && offset + size <= record.size()) std::memcpy(&value, record.data() + offset, size);
+  if (size <= sizeof value && offset + size <= record.size())
+    std::memcpy(&value, record.data() + offset, size);
   return value;
 }
 
@@ -103,8 +104,9 @@ EventDecoder::EventDecoder(tep_handle* formats, EventFamily family) : family_(fa
 
 std::optional<Detail> EventDecoder::detail(bool only_seen) const {
   const auto has = [&](Kind kind) {
-    return std::any_of(formats_.begin(), formats_.end(),
-                       [&](const Format& format) { return format.kind == kind && (format.seen || !only_seen); });
+    return std::any_of(formats_.begin(), formats_.end(), [&](const Format& format) {
+      return format.kind == kind && (format.seen || !only_seen);
+    });
   };
   const bool ends = has(Kind::done) || (has(Kind::signalled) && family_ != EventFamily::old_scheduler);
   if (!has(Kind::queued) || !ends) return std::nullopt;
@@ -126,7 +128,8 @@ void EventDecoder::name_i915_engine(const Format& format, Bytes record, JobEvent
 std::optional<JobEvent> EventDecoder::decode(Bytes record) {
   if (record.size() < 8) return std::nullopt;
   const int id = load<std::uint16_t>(record.data(), 0);
-  const auto found = std::find_if(formats_.begin(), formats_.end(), [id](const Format& f) { return f.id == id; });
+  const auto found =
+      std::find_if(formats_.begin(), formats_.end(), [id](const Format& f) { return f.id == id; });
   if (found == formats_.end()) return std::nullopt;
   Format& format = *found;
   format.seen = true;

@@ -25,7 +25,8 @@ class TraceFile {
     buffers_.push_back(tracecmd_open(path.c_str(), TRACECMD_FL_LOAD_NO_PLUGINS));
     if (buffers_[0] == nullptr) throw std::runtime_error("the trace is damaged or cut off. Record it again.");
     for (int i = 0; i < tracecmd_buffer_instances(buffers_[0]); ++i) {
-      if (tracecmd_input* buffer = tracecmd_buffer_instance_handle(buffers_[0], i)) buffers_.push_back(buffer);
+      if (tracecmd_input* buffer = tracecmd_buffer_instance_handle(buffers_[0], i))
+        buffers_.push_back(buffer);
     }
   }
   ~TraceFile() { std::for_each(buffers_.rbegin(), buffers_.rend(), tracecmd_close); }
@@ -85,7 +86,8 @@ std::vector<EventDecoder> recorded_families(const std::string& path) {
   });
   std::erase_if(decoders, [](const EventDecoder& decoder) { return !decoder.seen_detail(); });
   // amdgpu's events repeat the scheduler's.
-  if (decoders.size() > 1 && decoders[1].family() == EventFamily::amdgpu) decoders.erase(decoders.begin() + 1);
+  if (decoders.size() > 1 && decoders[1].family() == EventFamily::amdgpu)
+    decoders.erase(decoders.begin() + 1);
   return decoders;
 }
 
@@ -98,9 +100,11 @@ Jobs follow_jobs(const std::string& path, EventDecoder& decoder) {
   TraceFile(path).for_each([&](const tep_record& record) {
     const auto time = std::max(latest, static_cast<Nanos>(std::min<std::uint64_t>(record.ts, INT64_MAX / 2)));
     if (!known(first)) tracker.count_from(first = advanced = time);
-    if (time - first > longest_trace) throw std::runtime_error("the trace spans over 24 hours, or is damaged.");
+    if (time - first > longest_trace)
+      throw std::runtime_error("the trace spans over 24 hours, or is damaged.");
     // A CPU's first record follows whatever was overwritten, which only makes the trace begin later.
-    if (const auto before = latest_on_cpu.find(record.cpu); record.missed_events != 0 && before != latest_on_cpu.end()) {
+    if (const auto before = latest_on_cpu.find(record.cpu);
+        record.missed_events != 0 && before != latest_on_cpu.end()) {
       tracker.lose(before->second, time);
       jobs.gaps.push_back({before->second, time});
     }
@@ -130,13 +134,16 @@ Gap whole_span(const std::vector<Submission>& jobs) {
 
 void declare_rings(const Jobs& jobs, std::uint32_t first_queue, Batch& batch) {
   for (const Ring& ring : jobs.rings) {
-    const auto count = [&](auto matches) { return std::count_if(jobs.rings.begin(), jobs.rings.end(), matches); };
+    const auto count = [&](auto matches) {
+      return std::count_if(jobs.rings.begin(), jobs.rings.end(), matches);
+    };
     const bool alone = count([&](const Ring& other) { return other.engine_class == ring.engine_class; }) == 1;
     const bool one_device = count([&](const Ring& other) { return other.device != ring.device; }) == 0;
     QueueInfo queue{first_queue++, alone ? ring.engine_class : ring.full_name()};
     if (!one_device) queue.name += " on " + ring.device;
     if (jobs.detail == Detail::in_flight) queue.no_busy_reason = "the trace does not say when jobs start";
-    if (jobs.detail != Detail::full) queue.no_depths_reason = "the trace tells only the sum given under Engines";
+    if (jobs.detail != Detail::full)
+      queue.no_depths_reason = "the trace tells only the sum given under Engines";
     batch.queues.push_back(std::move(queue));
   }
 }
@@ -147,7 +154,8 @@ void withhold_unknowns(Detail detail, QueueWindow& window) {
 }
 
 void give(Jobs& jobs, Gap span, std::uint32_t first_queue, Import& import) {
-  std::sort(jobs.finished.begin(), jobs.finished.end(), [](auto& a, auto& b) { return a.submitted < b.submitted; });
+  std::sort(jobs.finished.begin(), jobs.finished.end(),
+            [](auto& a, auto& b) { return a.submitted < b.submitted; });
   Batch batch;
   declare_rings(jobs, first_queue, batch);
   Timeline timeline({.serial = false});
@@ -164,7 +172,8 @@ void give(Jobs& jobs, Gap span, std::uint32_t first_queue, Import& import) {
     batch.time = time = std::min(time + step, span.until);
     for (; job != jobs.finished.end() && job->submitted < time; ++job) {
       if (job->finished <= span.from) continue;
-      const auto ticket = timeline.submit({.stream = ++stream, .queue = job->queue, .submitted = job->submitted});
+      const auto ticket =
+          timeline.submit({.stream = ++stream, .queue = job->queue, .submitted = job->submitted});
       timeline.ready(ticket, job->eligible);
       timeline.start(ticket, job->started);
       timeline.finish(ticket, job->finished);
@@ -188,7 +197,8 @@ void give(Jobs& jobs, Gap span, std::uint32_t first_queue, Import& import) {
 
 void read_trace(Input& input, Import& import) {
   const std::string& path = input.plain_path();
-  if (path.empty()) throw std::runtime_error("a trace cannot be read from a pipe or compressed. Unpack it to a file.");
+  if (path.empty())
+    throw std::runtime_error("a trace cannot be read from a pipe or compressed. Unpack it to a file.");
   std::uint32_t queues = 0;
   for (EventDecoder& decoder : recorded_families(path)) {
     Jobs jobs = follow_jobs(path, decoder);
@@ -196,11 +206,13 @@ void read_trace(Input& input, Import& import) {
     if (span.from >= span.until) continue;
     give(jobs, span, queues, import);
     queues += jobs.rings.size();
-    if (!jobs.gaps.empty()) import.info.notes.emplace_back("The kernel lost events. Those stretches are left out.");
+    if (!jobs.gaps.empty())
+      import.info.notes.emplace_back("The kernel lost events. Those stretches are left out.");
   }
   if (queues == 0) {
-    throw std::runtime_error("it has no GPU job from queue to finish. Record with: trace-cmd record "
-                             "-e gpu_scheduler -e dma_fence_signaled (for i915: -e 'i915_request_*')");
+    throw std::runtime_error(
+        "it has no GPU job from queue to finish. Record with: trace-cmd record "
+        "-e gpu_scheduler -e dma_fence_signaled (for i915: -e 'i915_request_*')");
   }
   import.info.notes.emplace_back("The queues are the GPU's rings, with the jobs of every process.");
 }
@@ -208,7 +220,13 @@ void read_trace(Input& input, Import& import) {
 }  // namespace
 
 Importer trace_importer() {
-  return {"trace-cmd trace", [](std::string_view head) { return head.starts_with("\x17\x08" "Dtracing"); }, read_trace};
+  return {"trace-cmd trace",
+          [](std::string_view head) {
+            return head.starts_with(
+                "\x17\x08"
+                "Dtracing");
+          },
+          read_trace};
 }
 
 }  // namespace ringside::counters

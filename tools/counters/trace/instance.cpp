@@ -39,7 +39,8 @@ Registry& registry() {
 
 std::runtime_error unreachable(int error) {
   if (error == ENOENT) return std::runtime_error(text("tracefs is not mounted at {}", tracefs_folder));
-  if (error == EACCES || error == EPERM) return std::runtime_error("tracepoints need root or ringside-service");
+  if (error == EACCES || error == EPERM)
+    return std::runtime_error("tracepoints need root or ringside-service");
   return std::runtime_error(text("cannot use tracefs: {}", std::strerror(error)));
 }
 
@@ -107,7 +108,8 @@ void TraceInstance::configure(const std::string& folder, std::span<const Tracepo
   stops_on_close_ = open_file("free_buffer", O_WRONLY);
 
   const Host host;
-  page_size_ = 1024 * leading_number(host.line(folder + "/buffer_subbuf_size_kb")).value_or(getpagesize() / 1024);
+  page_size_ =
+      1024 * leading_number(host.line(folder + "/buffer_subbuf_size_kb")).value_or(getpagesize() / 1024);
   for (const std::string& cpu : host.numbered(folder + "/per_cpu", "cpu")) {
     Descriptor pages = open_file(text("per_cpu/{}/trace_pipe_raw", cpu), O_RDONLY | O_NONBLOCK);
     if (pages) cpus_.push_back({std::move(pages)});
@@ -164,7 +166,8 @@ Nanos TraceInstance::drain(const Handlers& handlers) {
     page_.resize(page_size_);
     for (Cpu& cpu : cpus_) {
       cpu.complete_until = std::max(cpu.complete_until, drained_until_);
-      for (int i = 0; i < most_pages && read(cpu.pages.get(), page_.data(), page_size_) > 0; ++i) read_page(cpu);
+      for (int i = 0; i < most_pages && read(cpu.pages.get(), page_.data(), page_size_) > 0; ++i)
+        read_page(cpu);
     }
   }
   std::stable_sort(records_.begin(), records_.end(), [](auto& a, auto& b) { return a.time < b.time; });
@@ -174,7 +177,8 @@ Nanos TraceInstance::drain(const Handlers& handlers) {
   for (const Record& record : records_) {
     const Bytes bytes = Bytes(bytes_).subspan(record.offset, record.size);
     if (record.time > until) {
-      later.push_back({record.time, record.lost_until, static_cast<std::uint32_t>(later_bytes.size()), record.size});
+      later.push_back(
+          {record.time, record.lost_until, static_cast<std::uint32_t>(later_bytes.size()), record.size});
       append(later_bytes, bytes);
     } else if (known(record.lost_until)) {
       handlers.loss(record.time, record.lost_until);

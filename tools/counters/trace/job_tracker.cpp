@@ -10,7 +10,8 @@ using Kind = JobEvent::Kind;
 // The kernel resets a GPU whose job takes this long, so an older one has ended unseen.
 constexpr Nanos longest_job = 10 * second;
 constexpr Nanos not_yet = INT64_MAX;
-constexpr std::size_t most_rings = 128, most_schedulers = 1 << 16, most_jobs = 1 << 16, most_dependencies = 256;
+constexpr std::size_t most_rings = 128, most_schedulers = 1 << 16, most_jobs = 1 << 16,
+                      most_dependencies = 256;
 
 std::uint64_t scheduler_of(const JobEvent& event) {
   const std::hash<std::string_view> hash;
@@ -29,7 +30,8 @@ std::optional<std::uint32_t> JobTracker::queue_of(const JobEvent& event, std::ui
   if (wanted_ && !wanted_(event.device, event.ring)) return queue;
   const Ring ring =
       (family_ == EventFamily::i915 ? ring_of_i915_engine : ring_of_scheduler)(event.device, event.ring);
-  const auto index = static_cast<std::uint32_t>(std::find(rings_.begin(), rings_.end(), ring) - rings_.begin());
+  const auto index =
+      static_cast<std::uint32_t>(std::find(rings_.begin(), rings_.end(), ring) - rings_.begin());
   if (index == most_rings) return queue;
   if (index == rings_.size()) {
     rings_.push_back(ring);
@@ -50,7 +52,8 @@ JobTracker::Job* JobTracker::submit(Nanos time, const JobEvent& event, std::uint
   const auto queue = queue_of(event, scheduler);
   if (!queue || jobs_.size() == most_jobs) return nullptr;
   Job& job = jobs_[event.key] = {
-      .ticket = timeline_.submit({.stream = event.stream, .queue = *queue, .frame = frame, .submitted = time}),
+      .ticket =
+          timeline_.submit({.stream = event.stream, .queue = *queue, .frame = frame, .submitted = time}),
       .stream = event.stream,
       .scheduler = scheduler,
       .number = event.number,
@@ -88,9 +91,10 @@ Nanos JobTracker::eligible_time(const Job& job) {
     const FenceHistory::Entry run = history_.find(key);
     const bool has_run = known(run.scheduled) && (unfinished == nullptr || unfinished->started);
     // The scheduler ignores a job of the same entity, and needs one on the same ring only to have started.
-    if (unfinished != nullptr ? unfinished->stream == job.stream : has_run && run.stream == job.stream) continue;
-    const Nanos met = has_run && run.scheduler == job.scheduler ? run.scheduled
-                                                                : history_.find(dependency.fence).signalled;
+    if (unfinished != nullptr ? unfinished->stream == job.stream : has_run && run.stream == job.stream)
+      continue;
+    const Nanos met =
+        has_run && run.scheduler == job.scheduler ? run.scheduled : history_.find(dependency.fence).signalled;
     if (!known(met) && !job.started && (unfinished != nullptr || dependency.was_pending)) return not_yet;
     eligible = std::max(eligible, met);
   }
