@@ -31,6 +31,3 @@ target_link_libraries(ringside_tools PRIVATE dep::drm dep::tracecmd dep::tracefs
 add_executable(ringside-service service/main.cpp)
 target_link_libraries(ringside-service PRIVATE ringside_tools)
 target_link_options(ringside-service PRIVATE LINKER:--as-needed LINKER:-z,relro,-z,now)
-# tracefs.h before 1.7 is valid only as C.
-set_source_files_properties(counters/trace/instance.cpp counters/trace/importer.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fpermissive>)

@@ -44,6 +44,7 @@ void request_fields(auto& wire, auto& request) {
   wire.flag(request.interest.engines);
   wire.flag(request.interest.sensors);
   wire.flag(request.interest.clients);
+  wire.flag(request.interest.physical_engines);
   wire.words(request.interest.oa_set);
   wire.list(request.interest.oa_metrics, most_names, [&](auto& name) { wire.words(name); });
   wire.number(request.interval);

@@ -21,10 +21,11 @@ struct Error : std::runtime_error {
 
 // Which metrics a client wants. The counters behind them stay open for as long as it keeps asking.
 struct Interest {
-  std::string device;    // a Gpu::id
-  bool engines = false;  // busy, wait, sema and depths
-  bool sensors = false;  // clocks, RC6, interrupts, power and memory bandwidth
-  bool clients = false;  // only the relay has these
+  std::string device;             // a Gpu::id
+  bool engines = false;           // busy, wait, sema and depths
+  bool sensors = false;           // clocks, RC6, interrupts, power and memory bandwidth
+  bool clients = false;           // only the relay has these
+  bool physical_engines = false;  // every member of a class, as well as the class
   std::string oa_set;
   std::vector<std::string> oa_metrics;
 

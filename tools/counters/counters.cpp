@@ -24,6 +24,25 @@ void drop_repeats(std::vector<Reading>& readings) {
   });
 }
 
+// A class's row is enough, unless depths are known for several of its members.
+void drop_members(std::vector<Reading>& readings) {
+  const auto class_of = [](const Reading& reading) {
+    const std::string_view instance = reading.series->instance;
+    const bool is_member = reading.series->name.starts_with("engine.") && instance.find('/') != instance.npos;
+    return is_member ? std::string(instance.substr(0, instance.find('/'))) : std::string();
+  };
+  std::map<std::string, int> members_with_depths;
+  for (const Reading& reading : readings) {
+    if (reading.series->is(metrics::engine_running) || reading.series->is(metrics::engine_in_flight)) {
+      ++members_with_depths[class_of(reading)];
+    }
+  }
+  std::erase_if(readings, [&](const Reading& reading) {
+    const std::string engine_class = class_of(reading);
+    return !engine_class.empty() && members_with_depths[engine_class] < 2;
+  });
+}
+
 }  // namespace
 
 void Counters::close_unread() {
@@ -143,6 +162,7 @@ void Subscription::sample(Nanos time, const feed::Request& request, Batch& out) 
     part.placeholders.explain(time, part.reason, batch);
   }
   drop_repeats(batch.readings);
+  if (!interest_.physical_engines) drop_members(batch.readings);
   std::move(batch.readings.begin(), batch.readings.end(), std::back_inserter(out.readings));
 }
 

@@ -1,13 +1,12 @@
 #include "tools/counters/trace/importer.hpp"
 
-#include <trace-cmd.h>
-
 #include <algorithm>
 #include <stdexcept>
 
 #include "sampler/base/text.hpp"
 #include "tools/counters/trace/depth_readings.hpp"
 #include "tools/counters/trace/job_tracker.hpp"
+#include "tools/counters/trace/libraries.hpp"
 
 namespace ringside::counters {
 namespace {

@@ -3,11 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-extern "C" {
-#include <kbuffer.h>
-#include <tracefs.h>
-}
-
 #include <algorithm>
 #include <csignal>
 #include <mutex>
@@ -15,6 +10,7 @@ extern "C" {
 
 #include "sampler/base/text.hpp"
 #include "sampler/sensors/host.hpp"
+#include "tools/counters/trace/libraries.hpp"
 
 namespace ringside::counters {
 namespace {

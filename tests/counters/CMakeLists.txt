@@ -1,0 +1,1 @@
+ringside_suite(counters ringside_tools ringside_fake_gpu)

@@ -1,0 +1,1 @@
+ringside_suite(service ringside_tools ringside_fake_gpu)
