@@ -68,8 +68,9 @@ TEST_CASE("Xe2 is listed by libxe_oa, without its faulty metric and not under a 
 }
 
 TEST_CASE("media sets form a group of their own") {
-  if (lacks_i915_library()) return;
-  const Outcome listed = run({ringside_program(), "metrics", "list", "--device", "7d55", "--sets", "--json"});
+  if (lacks_debian_13()) return;
+  const Outcome listed =
+      run(on_debian_13({ringside_program(), "metrics", "list", "--device", "7d55", "--sets", "--json"}));
   CHECK(query(listed.out, "[.groups[].name]") == R"(["OA","OAM0"])");
 }
 

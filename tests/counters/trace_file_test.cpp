@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
+
 #include "sampler/base/text.hpp"
 #include "sampler/common_metrics.hpp"
 #include "tests/fake_gpu/machine.hpp"

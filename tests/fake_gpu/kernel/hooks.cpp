@@ -95,6 +95,8 @@ HOOK(syscall, long, long number, long a, long b, long c, long d, long e, long f)
 
 // tracefs fills a new instance with files, and removes them with it.
 HOOK(mkdir, int, const char* path, mode_t mode) {
+  if (std::string_view(path).starts_with(instances) && getenv("FAKE_UNPRIVILEGED") != nullptr)
+    return fail(EACCES);
   const int result = NEXT(mkdir)(path, mode);
   if (result != 0 || !std::string_view(path).starts_with(instances) || std::exchange(in_hook, true))
     return result;

@@ -165,7 +165,7 @@ int fake_open_oa_stream(std::uint64_t config, unsigned exponent, unsigned report
   Descriptor unit(open("/sys/fake/oa_unit", O_RDONLY | O_CLOEXEC));
   if (flock(unit.get(), LOCK_EX | LOCK_NB) != 0) return fail(EBUSY);
   const int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), speed = report_speed();
-  const std::uint64_t step = std::uint64_t{2} << exponent;
+  const std::uint64_t step = (setting("double_rate").empty() ? 2ULL : 1ULL) << exponent;
   const auto stream = std::make_shared<Stream>(Stream{
       std::move(unit), timer, speed, step, fake_gpu_ticks(now()) * speed + step, report_size, bare != 0});
   const itimerspec soon{.it_value = to_timespec(5 * millisecond)};

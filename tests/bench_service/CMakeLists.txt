@@ -1,0 +1,2 @@
+add_executable(bench_service main.cpp)
+target_link_libraries(bench_service PRIVATE ringside_fake_gpu)
