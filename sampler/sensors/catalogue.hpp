@@ -29,7 +29,7 @@ struct Audience {
   bool in_game = false;       // the sensors run inside the game's process
   std::int32_t game_pid = 0;  // it and its descendants are the game; 0 for none
   SensorOptions options;
-  bool physical_engines = false;  // each member of a class, where a source can tell them apart
+  bool physical_engines = false;             // each member of a class, where a source can tell them apart
   std::shared_ptr<feed::RangeInbox> ranges;  // the game's frames and marks, if it reads OA counters
 
   // Reads that hold a driver's lock for long are made for a game only when the player asks.

@@ -38,6 +38,7 @@ void open_service(SourceSetup& setup) {
                                 .engines = true,
                                 .sensors = true,
                                 .clients = is_confined(setup.host),
+                                .physical_engines = setup.audience.physical_engines,
                                 .oa_set = setup.audience.options.oa_set,
                                 .oa_metrics = setup.audience.options.oa_metrics};
   setup.add("counters", SensorDemand::summary,

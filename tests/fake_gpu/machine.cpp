@@ -1,13 +1,11 @@
 #include "tests/fake_gpu/machine.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
 
 #include <stdexcept>
 
 #include "sampler/base/text.hpp"
-#include "tests/support/skip.hpp"
 
 namespace ringside::test {
 namespace {
@@ -136,22 +134,9 @@ std::unique_ptr<Process> FakeMachine::start_service() const {
 
 std::string service_program() { return product_tree() / "bin/ringside-service"; }
 
-bool lacks_fake_machine() {
-  static const bool works = run({"sh", "-c", "bwrap --bind / / --dev /dev true"}).exit_code == 0;
-  return lacks(works, "a working bubblewrap");
-}
-
-bool lacks_i915_library() {
-  return lacks(dlopen("libi915_perf.so.1.5", RTLD_LAZY) != nullptr, "libi915_perf, from intel-gpu-tools");
-}
-
 fs::path debian_13() {
   const char* cache = std::getenv("RINGSIDE_TEST_CACHE");
   return fs::path(cache != nullptr ? cache : "/nonexistent") / "debian13";
-}
-
-bool lacks_debian_13() {
-  return lacks(fs::exists(debian_13() / "complete"), "Debian 13's IGT, which tests/setup/xe.sh fetches");
 }
 
 Words on_debian_13(const Words& command) {

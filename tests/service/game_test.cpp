@@ -98,6 +98,7 @@ Outcome run_top(const FakeMachine& machine, const Environment& environment) {
   });
   kill(-top.pid(), SIGINT);
   eventually([&] { return top.out().ends_with("]\n"); });
+  CHECK(eventually([&] { return machine.trace_instances() == 0; }));
   return {.out = top.out(), .err = top.err()};
 }
 
@@ -110,7 +111,6 @@ TEST_CASE("each kind of kernel gives exact depths per engine in captures, the HU
     FakeMachine machine(kernel && kernel != Kernel::i915 ? "amdgpu" : "i915");
     kernel ? machine.play(TraceScript::standard(*kernel)) : machine.add_pmu_with_depths();
     check_top(run_top(machine, {}));  // with its own rights
-    CHECK(eventually([&] { return machine.trace_instances() == 0; }));
 
     const auto service = machine.start_service();
     check_top(run_top(machine, {{"FAKE_UNPRIVILEGED", "1"}}));
@@ -191,16 +191,17 @@ TEST_CASE(
 
   for (const Words& network : {Words{}, Words{"--unshare-net"}}) {
     Game game(outside, {}, sandbox(network));
-    REQUIRE(game.shows(
-        [&](const Batch& batch) { return has_depths(batch) && game.snapshot.clients.scope == Scope::gpu; }));
-    CHECK(game.snapshot.clients.clients.at(0).name == "browser");
+    REQUIRE(game.shows([&](const Batch& batch) {
+      return has_depths(batch) && game.snapshot.clients && game.snapshot.clients->scope == Scope::gpu;
+    }));
+    CHECK(game.snapshot.clients->clients.at(0).name == "browser");
     CHECK(contains(game.hud_text(), "render 60% 0.15 0.55 0.80"));
     CHECK(!contains(game.hud_text(), "THIS GAME ONLY"));
   }
 
   Game alone(outside, {}, sandbox({"--unsetenv", "RINGSIDE_RELAY"}));
   REQUIRE(alone.shows([](const Batch& batch) { return value_of(batch, "engine.busy", "video") == 0; }));
-  CHECK(alone.snapshot.clients.scope == Scope::game);
+  CHECK(alone.snapshot.clients->scope == Scope::game);
   CHECK(contains(alone.hud_text(), "THIS GAME ONLY"));
   CHECK(
       contains(reason_of({.readings = alone.snapshot.readings}, "engine.queued"), "needs ringside-service"));

@@ -59,10 +59,9 @@ TEST_CASE("the relay sleeps while nobody asks, ends with the game, and its death
       return switches() == before;
     }));
 
-    if (relay_is_killed) kill(std::stoi(relay), SIGKILL);
+    if (relay_is_killed) kill(std::stoi(relay), SIGTERM);
     game.send_signal(SIGTERM);
     CHECK(game.wait().exit_code == 128 + SIGTERM);
-    if (relay_is_killed) fs::remove_all(socket.parent_path());
     CHECK(eventually([&] { return !fs::exists(socket.parent_path()); }));
   }
 }

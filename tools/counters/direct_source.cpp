@@ -9,8 +9,10 @@ namespace {
 
 class DirectSource final : public Source {
  public:
-  explicit DirectSource(const Gpu& gpu)
-      : subscription_(counters_, {.device = gpu.id, .engines = true, .sensors = true}) {}
+  DirectSource(const Gpu& gpu, bool physical_engines)
+      : subscription_(
+            counters_,
+            {.device = gpu.id, .engines = true, .sensors = true, .physical_engines = physical_engines}) {}
 
   void sample(Nanos time, Batch& out) override {
     subscription_.sample(time, {}, out);
@@ -37,7 +39,8 @@ SourceKind direct_source() {
           .metrics = std::move(given),
           .open = [](SourceSetup& setup) {
             if (!setup.host.is_this_machine()) return;
-            setup.add("counters", SensorDemand::summary, std::make_shared<DirectSource>(*setup.gpu));
+            setup.add("counters", SensorDemand::summary,
+                      std::make_shared<DirectSource>(*setup.gpu, setup.audience.physical_engines));
           }};
 }
 

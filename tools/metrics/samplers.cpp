@@ -71,13 +71,17 @@ class ServiceSampler final : public OaSampler {
         width_(selection.choices.size()) {}
 
   void add_boundary(Nanos time) override {
-    request_.marks.push_back({time});
+    unsent_.push_back(time);
     boundaries_.push_back(time);
   }
   bool is_running() const override { return running_; }
 
   void collect(std::vector<OaSample>& out) override {
     Batch batch;
+    // After a stall there may be more than the service keeps waiting.
+    for (; !unsent_.empty() && request_.marks.size() < feed::most_marks / 2; unsent_.pop_front()) {
+      request_.marks.push_back({unsent_.front()});
+    }
     connection_.exchange(request_, batch);
     request_.marks.clear();
     std::size_t column = 0;
@@ -96,7 +100,7 @@ class ServiceSampler final : public OaSampler {
   feed::Connection connection_;
   feed::Request request_;
   std::size_t width_;
-  std::deque<Nanos> boundaries_;
+  std::deque<Nanos> boundaries_, unsent_;
   bool running_ = false;
 };
 

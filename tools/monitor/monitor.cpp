@@ -6,6 +6,7 @@
 
 #include "sampler/base/text.hpp"
 #include "sampler/client_table.hpp"
+#include "tools/counters/direct_source.hpp"
 
 namespace ringside::tools {
 namespace {
@@ -16,6 +17,7 @@ constexpr Nanos oldest_reading = 60 * second;
 HubOptions options_for(std::shared_ptr<Host> host, std::vector<std::string> ids, bool physical_engines) {
   HubOptions options{
       .host = std::move(host), .period = 0, .audience = {.physical_engines = physical_engines}};
+  options.kinds.push_back(counters::direct_source());
   if (ids.empty()) return options;
   options.wanted = [wanted = std::move(ids)](const Gpu& gpu, const std::vector<Gpu>& all) {
     return std::any_of(wanted.begin(), wanted.end(),
@@ -72,7 +74,8 @@ const Batch& Monitor::refresh(Nanos patience) {
   period_ = std::max<Nanos>(time - std::exchange(time_, time), 0);
   for (const Reading& reading : batch_.readings) readings_[subject_key(*reading.series)] = reading;
   std::erase_if(readings_, [this](const auto& entry) {
-    return entry.second.value && batch_.time - entry.second.time > oldest_reading;
+    return entry.second.value ? batch_.time - entry.second.time > oldest_reading
+                              : entry.second.reason.empty();
   });
   if (!batch_.client_lists.empty()) clients_ = batch_.client_lists.back();
   return batch_;

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
 
 #include "sampler/base/log.hpp"
 #include "sampler/base/text.hpp"
@@ -76,9 +75,24 @@ Policy relay_policy() {
   return {refusal, answerer};
 }
 
+// Plain arrays, because a signal handler removes them too.
+char relay_folder[] = "/tmp/ringside-XXXXXX";
+char relay_socket[sizeof relay_folder + 8];
+
+void clean_up() {
+  unlink(relay_socket);
+  rmdir(relay_folder);
+}
+
+void clean_up_and_exit(int /*signal*/) {
+  clean_up();
+  _exit(0);
+}
+
 // Whoever started the game may wait for its pipes to close, or signal its whole group.
 void detach(const std::vector<int>& kept) {
   setsid();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) signal(number, clean_up_and_exit);
   prctl(PR_SET_NAME, "ringside-relay");
   const int nothing = open("/dev/null", O_RDWR);
   for (const std::string& name : Host().list("/proc/self/fd")) {
@@ -103,11 +117,10 @@ void relay_until_exit(std::vector<Descriptor> listeners, const Descriptor& game)
 void start_relay() noexcept {
   // A container with its own /tmp, such as Steam's, still shares abstract sockets. One with its own network
   // does not, but may be given the folder.
-  std::string folder = "/tmp/ringside-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return;
-  const std::string path = folder + "/relay", abstract = "@" + path;
-  const auto clean_up = [&] { unlink(path.c_str()), rmdir(folder.c_str()); };
+  if (mkdtemp(relay_folder) == nullptr) return;
   try {
+    const std::string path = text("{}/relay", +relay_folder), abstract = "@" + path;
+    path.copy(relay_socket, sizeof relay_socket - 1);
     const Descriptor game(static_cast<int>(syscall(SYS_pidfd_open, getpid(), 0)));
     std::vector<Descriptor> listeners;
     listeners.push_back(listen_on(abstract));

@@ -10,6 +10,7 @@
 
 #include "capture/writer.hpp"
 #include "sampler/base/text.hpp"
+#include "tools/counters/trace/instance.hpp"
 #include "tools/monitor/monitor.hpp"
 #include "tools/monitor/signals.hpp"
 
@@ -91,6 +92,7 @@ void start_job(Job job, const std::string& root, Nanos period) {
     }
     // Closed here, because the exit itself can wait for a sensor.
     close(control.get());
+    counters::TraceInstance::close_all();
     _exit(0);
   }
 

@@ -113,10 +113,16 @@ std::optional<std::uint64_t> xe_config(const Pmu& pmu, std::string_view event, c
   return config;
 }
 
+std::vector<xe::Engine> xe_engines(const Pmu& pmu, const Gpu& gpu) {
+  // Asking the driver wakes the GPU, which a user without the rights should not do again and again.
+  EventGroup(pmu.type(), pmu.cpus().front()).add(pmu.config("gt-c6-residency").value_or(0));
+  return DrmNode(gpu.render_node()).xe_engines();
+}
+
 void add_xe_engines(PmuMeter& meter, const Pmu& pmu, const Gpu& gpu) {
   EngineGauges gauges(metrics::engine_busy, gpu);
   std::array<unsigned, intel_engine_classes.size()> counts{};  // instances repeat on each tile
-  for (const xe::Engine& engine : DrmNode(gpu.render_node()).xe_engines()) {
+  for (const xe::Engine& engine : xe_engines(pmu, gpu)) {
     if (engine.engine_class >= counts.size()) continue;
     gauges.add(intel_engine_classes[engine.engine_class].name, std::to_string(counts[engine.engine_class]++),
                {.events = meter.open(xe_config(pmu, "engine-active-ticks", engine)),
@@ -129,7 +135,7 @@ void add_xe_engines(PmuMeter& meter, const Pmu& pmu, const Gpu& gpu) {
 
 void add_xe_clocks(PmuMeter& meter, const Pmu& pmu, const Gpu& gpu) {
   std::set<std::uint16_t> gts;
-  for (const xe::Engine& engine : DrmNode(gpu.render_node()).xe_engines()) gts.insert(engine.gt);
+  for (const xe::Engine& engine : xe_engines(pmu, gpu)) gts.insert(engine.gt);
   for (const std::uint16_t gt : gts) {
     const auto add = [&](const Metric& metric, std::string_view event, double factor, Gauge::Form form) {
       meter.add(

@@ -24,15 +24,21 @@ Span whole_span(const std::vector<Submission>& jobs) {
   return span;
 }
 
+// The only ring of its class goes by the class's name.
+void shorten_names(std::vector<Ring>& rings) {
+  for (Ring& ring : rings) {
+    const auto is_alike = [&](const Ring& other) {
+      return other.engine_class == ring.engine_class && other.device == ring.device;
+    };
+    if (std::count_if(rings.begin(), rings.end(), is_alike) == 1) ring.member.clear();
+  }
+}
+
 void declare_rings(const Jobs& jobs, std::uint32_t first_queue, Batch& batch) {
   for (const Ring& ring : jobs.rings) {
-    const auto count = [&](auto matches) {
-      return std::count_if(jobs.rings.begin(), jobs.rings.end(), matches);
-    };
-    const bool alone = count([&](const Ring& other) { return other.engine_class == ring.engine_class; }) == 1;
-    const bool one_device = count([&](const Ring& other) { return other.device != ring.device; }) == 0;
-    QueueInfo queue{first_queue++, alone ? ring.engine_class : ring.full_name()};
-    if (!one_device) queue.name += " on " + ring.device;
+    QueueInfo queue{first_queue++, ring.full_name()};
+    const auto is_elsewhere = [&](const Ring& other) { return other.device != ring.device; };
+    if (std::any_of(jobs.rings.begin(), jobs.rings.end(), is_elsewhere)) queue.name += " on " + ring.device;
     if (jobs.detail == Detail::in_flight) queue.no_busy_reason = "the trace does not say when jobs start";
     if (jobs.detail != Detail::full)
       queue.no_depths_reason = "the trace tells only the sum given under Engines";
@@ -49,6 +55,7 @@ void give(Jobs& jobs, Span span, std::uint32_t first_queue, Import& import) {
   std::sort(jobs.finished.begin(), jobs.finished.end(),
             [](auto& a, auto& b) { return a.submitted < b.submitted; });
   Batch batch;
+  shorten_names(jobs.rings);
   declare_rings(jobs, first_queue, batch);
   Timeline timeline({.serial = false});
   for (std::uint32_t ring = 0; ring < jobs.rings.size(); ++ring) timeline.add_queue(ring, span.begin);

@@ -36,6 +36,9 @@ class TraceInstance {
   // Hands over the new records of all CPUs in order of time, and returns the time up to which that is all.
   Nanos drain(const Handlers& handlers);
 
+  // Happens at exit() by itself. No instance can be made afterwards.
+  static void close_all();
+
  private:
   struct Cpu {
     Descriptor pages;
@@ -50,7 +53,6 @@ class TraceInstance {
   void configure(const std::string& folder, std::span<const Tracepoint> tracepoints);
   void read_page(Cpu& cpu);
   void close();
-  static void close_all();
 
   tracefs_instance* instance_ = nullptr;
   std::unique_ptr<kbuffer, void (*)(kbuffer*)> parser_;
