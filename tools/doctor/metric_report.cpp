@@ -69,8 +69,11 @@ class Section {
 
   std::string why_missing(const Metric& metric) const {
     if (metric.name == metrics::game_memory.name) return "measured only inside a game";
+    if (metric.name == metrics::oa_counters.name) return "read only on request: see `ringside metrics list`";
     std::string reasons, ways;
+    bool has_counters = false;
     for (const Reading& reading : state_.readings) {
+      has_counters |= reading.value && (reading.series->source == "pmu" || reading.series->source == "trace");
       if (reading.series->is(metric)) append(reasons, "; ", reading.reason);
     }
     for (const SourceKind& kind : kinds_) {
@@ -80,7 +83,7 @@ class Section {
       if (kind.rank == Rank::relayed) append(ways, ", or ", kind.needs);
     }
     if (!reasons.empty()) return reasons;
-    if (!ways.empty()) return "needs " + ways;
+    if (!ways.empty() && !has_counters) return "needs " + ways;
     return text("not reported by this {}", state_.gpu.id.empty() ? "machine" : "GPU or its driver");
   }
 
