@@ -42,7 +42,7 @@ clockid_t clock_of_listener(const std::string& path) {
 
 // The client asks as a recording game at 144 fps does.
 void measure_service(std::string_view what, const std::string& driver, const TraceScript& script) {
-  FakeMachine machine(driver);
+  ScriptedMachine machine(driver);
   machine.add_pmu("i915", {{"rcs0-busy", "", 0, 600'000'000}, {"interrupts", "", 0x100002, 700}});
   machine.play(script);
   write_file(machine.root() / "sys/fake/double_rate", "1");  // the service asks for 732 Hz

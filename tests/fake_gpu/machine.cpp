@@ -23,7 +23,7 @@ const std::string& xe_driver() {
 
 }  // namespace
 
-FakeMachine::FakeMachine(const std::string& driver, unsigned device_id) : is_xe_(driver == "xe") {
+ScriptedMachine::ScriptedMachine(const std::string& driver, unsigned device_id) : is_xe_(driver == "xe") {
   const std::string device = text("sys/devices/pci0000:00/{}", fake_gpu_id);
   const unsigned vendor = driver == "amdgpu" ? 0x1002 : 0x8086;
   write(device + "/uevent",
@@ -51,12 +51,12 @@ FakeMachine::FakeMachine(const std::string& driver, unsigned device_id) : is_xe_
   write("sys/fake/clock_origin", text("{}", now() - 500 * second));
 }
 
-void FakeMachine::write(const std::string& path, std::string_view content) const {
+void ScriptedMachine::write(const std::string& path, std::string_view content) const {
   write_file(root() / path, content);
 }
 
-void FakeMachine::add_pmu(const std::string& name, const std::vector<Event>& events,
-                          const std::map<std::string, std::string>& formats) {
+void ScriptedMachine::add_pmu(const std::string& name, const std::vector<Event>& events,
+                              const std::map<std::string, std::string>& formats) {
   const std::string folder = "sys/bus/event_source/devices/" + name;
   write(folder + "/type", text("{}\n", ++pmu_type_));
   write(folder + "/cpumask", "0\n");
@@ -71,7 +71,7 @@ void FakeMachine::add_pmu(const std::string& name, const std::vector<Event>& eve
   write("sys/fake/rates", rates_);
 }
 
-void FakeMachine::add_pmu_with_depths() {
+void ScriptedMachine::add_pmu_with_depths() {
   add_pmu("i915", {{"rcs0-busy", "", 0x0, 600'000'000},
                    {"rcs0-wait", "", 0x1, 20'000'000},
                    {"rcs0-sema", "", 0x2, 70'000'000},
@@ -84,7 +84,7 @@ void FakeMachine::add_pmu_with_depths() {
                    {"bcs0-running", "", 0x1005, 1000, 0, "1e-4"}});
 }
 
-void FakeMachine::play(const TraceScript& script) {
+void ScriptedMachine::play(const TraceScript& script) {
   for (const char* file : {"tracing_on", "trace_clock", "buffer_size_kb", "options/disable_on_free",
                            "free_buffer", "per_cpu/cpu0/trace_pipe_raw", "per_cpu/cpu1/trace_pipe_raw"}) {
     write(text("sys/fake/instance/{}", file), "");
@@ -99,20 +99,20 @@ void FakeMachine::play(const TraceScript& script) {
         {reinterpret_cast<const char*>(records.data()), records.size() * sizeof records[0]});
 }
 
-void FakeMachine::request(const std::string& what) const { write("sys/fake/" + what, ""); }
+void ScriptedMachine::request(const std::string& what) const { write("sys/fake/" + what, ""); }
 
-std::string FakeMachine::log() const { return read_file(root() / "sys/fake/log"); }
+std::string ScriptedMachine::log() const { return read_file(root() / "sys/fake/log"); }
 
-bool FakeMachine::oa_unit_is_open() const {
+bool ScriptedMachine::oa_unit_is_open() const {
   const Descriptor unit(open((folder_ / "sys/fake/oa_unit").c_str(), O_RDONLY | O_CLOEXEC));
   return flock(unit.get(), LOCK_SH | LOCK_NB) != 0;
 }
 
-std::size_t FakeMachine::trace_instances() const {
+std::size_t ScriptedMachine::trace_instances() const {
   return std::distance(fs::directory_iterator(root() / tracefs / "instances"), {});
 }
 
-Words FakeMachine::wrap(const Words& command) const {
+Words ScriptedMachine::wrap(const Words& command) const {
   const std::string preload =
       (is_xe_ ? xe_driver() + ":" : "") + (test_tree() / "lib/libfake_gpu_kernel.so").string();
   Words words{"bwrap", "--bind", "/", "/", "--bind", folder_ / "sys", "/sys", "--dev", "/dev"};
@@ -125,7 +125,7 @@ Words FakeMachine::wrap(const Words& command) const {
   return words;
 }
 
-std::unique_ptr<Process> FakeMachine::start_service() const {
+std::unique_ptr<Process> ScriptedMachine::start_service() const {
   auto service = std::make_unique<Process>(wrap({service_program(), "--socket", socket()}));
   if (!eventually([&] { return contains(service->err(), "listening on"); }))
     throw std::runtime_error(service->err());

@@ -10,9 +10,9 @@ namespace ringside::test {
 
 // A machine with one GPU at `fake_gpu_id`, on which unmodified programs can run. They never see the real
 // /sys.
-class FakeMachine {
+class ScriptedMachine {
  public:
-  explicit FakeMachine(const std::string& driver = "i915", unsigned device_id = 0x1912);
+  explicit ScriptedMachine(const std::string& driver = "i915", unsigned device_id = 0x1912);
 
   struct Event {
     std::string name, terms;  // as sysfs lists it
@@ -48,7 +48,7 @@ class FakeMachine {
 std::string service_program();
 
 // Each says so if the test must be skipped.
-bool lacks_fake_machine();
+bool lacks_bubblewrap();
 bool lacks_i915_library();
 bool lacks_debian_13();
 

@@ -5,7 +5,7 @@
 
 namespace ringside::test {
 
-bool lacks_fake_machine() {
+bool lacks_bubblewrap() {
   static const bool works = run({"sh", "-c", "bwrap --bind / / --dev /dev true"}).exit_code == 0;
   return lacks(works, "a working bubblewrap");
 }

@@ -15,15 +15,15 @@ using doctest::Approx;
 const feed::Request everything{
     {.device = fake_gpu_id, .engines = true, .sensors = true, .physical_engines = true}};
 
-Batch read_from(const FakeMachine& machine, std::string_view name, std::string_view instance = {}) {
+Batch read_from(const ScriptedMachine& machine, std::string_view name, std::string_view instance = {}) {
   const auto service = machine.start_service();
   feed::Connection connection(machine.socket());
   return ask_until(connection, everything, name, instance, 2);
 }
 
 TEST_CASE("i915's PMU gives each engine, each class and each GT") {
-  if (lacks_fake_machine()) return;
-  FakeMachine machine;
+  if (lacks_bubblewrap()) return;
+  ScriptedMachine machine;
   constexpr std::uint64_t gt1 = 1ULL << 60;
   machine.add_pmu("i915", {{"vcs0-busy", "", 0x2000, 500'000'000},
                            {"vcs1-busy", "", 0x2010, 100'000'000},
@@ -49,8 +49,8 @@ TEST_CASE("i915's PMU gives each engine, each class and each GT") {
 }
 
 TEST_CASE("xe's PMU gives busy from ticks and clocks from reads") {
-  if (lacks_fake_machine() || lacks_debian_13()) return;
-  FakeMachine machine("xe", 0x64a0);
+  if (lacks_bubblewrap() || lacks_debian_13()) return;
+  ScriptedMachine machine("xe", 0x64a0);
   constexpr std::uint64_t gt1 = 1ULL << 60, vcs0 = gt1 | 2 << 20, vcs2 = vcs0 | 2 << 12;
   machine.add_pmu("xe_0000_00_02.0",
                   {{"gt-c6-residency", "event=0x01", 1, 200},
@@ -76,11 +76,11 @@ TEST_CASE("xe's PMU gives busy from ticks and clocks from reads") {
 }
 
 TEST_CASE("power, and memory bandwidth under its old and its new names") {
-  if (lacks_fake_machine()) return;
+  if (lacks_bubblewrap()) return;
   const std::string joules = "2.3283064365386962890625e-10", mebibytes = "6.103515625e-5";
   const std::map<std::string, std::string> formats{{"event", "config:0-7"}, {"umask", "config:8-15"}};
   for (const bool is_new : {false, true}) {
-    FakeMachine machine;
+    ScriptedMachine machine;
     machine.add_pmu("power",
                     {{"energy-pkg", "event=0x02", 2, 25ULL << 32, 0, joules},
                      {"energy-gpu", "event=0x04", 4, 25ULL << 30, 0, joules}},
@@ -106,8 +106,8 @@ TEST_CASE("power, and memory bandwidth under its old and its new names") {
 }
 
 TEST_CASE("live tracepoints that cannot tell states apart give their sum") {
-  if (lacks_fake_machine()) return;
-  FakeMachine amd("amdgpu", 0x73bf), intel;
+  if (lacks_bubblewrap()) return;
+  ScriptedMachine amd("amdgpu", 0x73bf), intel;
   amd.play(TraceScript::standard(Kernel::amdgpu));
   Batch batch = read_from(amd, "engine.waiting", "render");
   CHECK(value_of(batch, "engine.waiting", "render") == Approx(0.7));
@@ -119,8 +119,8 @@ TEST_CASE("live tracepoints that cannot tell states apart give their sum") {
 }
 
 TEST_CASE("depths recover from lost events, and counters are open only while they are read") {
-  if (lacks_fake_machine() || lacks_i915_library()) return;
-  FakeMachine machine;
+  if (lacks_bubblewrap() || lacks_i915_library()) return;
+  ScriptedMachine machine;
   machine.play(TraceScript::standard(Kernel::i915));
   const auto service = machine.start_service();
   const auto is_idle = [&] { return machine.trace_instances() == 0 && !machine.oa_unit_is_open(); };
@@ -151,8 +151,8 @@ TEST_CASE("depths recover from lost events, and counters are open only while the
 }
 
 TEST_CASE("what cannot be measured says why") {
-  if (lacks_fake_machine()) return;
-  FakeMachine machine("amdgpu", 0x73bf);
+  if (lacks_bubblewrap()) return;
+  ScriptedMachine machine("amdgpu", 0x73bf);
   const auto service = machine.start_service();
   const auto reasons = [&] {
     Batch batch;

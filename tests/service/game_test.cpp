@@ -18,12 +18,12 @@ namespace {
 
 using doctest::Approx;
 
-bool lacks_game() { return lacks_fake_machine() || lacks_program("vkcube") || lacks_program("Xvfb"); }
+bool lacks_game() { return lacks_bubblewrap() || lacks_program("vkcube") || lacks_program("Xvfb"); }
 
 // vkcube under `ringside run`, told that the fake GPU is its own, and recorded.
 class Game {
  public:
-  Game(const FakeMachine& machine, const std::string& settings = {}, const Words& sandbox = {})
+  Game(const ScriptedMachine& machine, const std::string& settings = {}, const Words& sandbox = {})
       : environment_{{"DISPLAY", display_.name()},  {"RINGSIDE_ROOT", machine.root()},
                      {"RINGSIDE_GPU", fake_gpu_id}, {"RINGSIDE_SERVICE", machine.socket()},
                      {"RINGSIDE_CONFIG", settings}, {"XDG_CONFIG_HOME", folder_.path()}},
@@ -89,7 +89,7 @@ void check_top(const Outcome& top) {
 }
 
 // Runs until it has printed depths twice, the second time for a whole period.
-Outcome run_top(const FakeMachine& machine, const Environment& environment) {
+Outcome run_top(const ScriptedMachine& machine, const Environment& environment) {
   Process top(machine.wrap({ringside_program(), "top", "-J", "-s", "200"}), environment);
   eventually([&] {
     const std::string out = top.out();
@@ -108,7 +108,7 @@ TEST_CASE("each kind of kernel gives exact depths per engine in captures, the HU
   for (const std::optional<Kernel> kernel :
        {{Kernel::scheduler}, {Kernel::old_scheduler}, {Kernel::i915}, pmu}) {
     CAPTURE(static_cast<int>(kernel.value_or(Kernel::amdgpu)));
-    FakeMachine machine(kernel && kernel != Kernel::i915 ? "amdgpu" : "i915");
+    ScriptedMachine machine(kernel && kernel != Kernel::i915 ? "amdgpu" : "i915");
     kernel ? machine.play(TraceScript::standard(*kernel)) : machine.add_pmu_with_depths();
     check_top(run_top(machine, {}));  // with its own rights
 
@@ -129,7 +129,7 @@ TEST_CASE("each kind of kernel gives exact depths per engine in captures, the HU
 
 TEST_CASE("a game gets OA metrics periodically, per frame and between marks, and outlives the service") {
   if (lacks_game() || lacks_i915_library()) return;
-  const FakeMachine machine;
+  const ScriptedMachine machine;
   Game game(machine, "oa=RenderBasic");
   const auto is_explained = [](const Batch& batch) {
     return contains(reason_of(batch, "oa.counters", "RenderBasic"), "needs ringside-service");
@@ -161,7 +161,7 @@ TEST_CASE("a game gets OA metrics periodically, per frame and between marks, and
   CHECK(game.shows(is_measured));
 }
 
-void add_client(const FakeMachine& machine, int pid, const std::string& name) {
+void add_client(const ScriptedMachine& machine, int pid, const std::string& name) {
   const fs::path process = machine.root() / text("proc/{}", pid);
   write_file(process / "comm", name + "\n");
   write_file(process / "fdinfo/5",
@@ -174,8 +174,8 @@ void add_client(const FakeMachine& machine, int pid, const std::string& name) {
 TEST_CASE(
     "inside bubblewrap a game gets the service and other processes from the relay, and only from there") {
   if (lacks_game()) return;
-  FakeMachine outside;
-  const FakeMachine inside;
+  ScriptedMachine outside;
+  const ScriptedMachine inside;
   outside.add_pmu_with_depths();
   add_client(outside, 4000001, "browser");
   add_client(inside, 2, "vkcube");

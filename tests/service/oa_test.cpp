@@ -12,9 +12,9 @@ namespace {
 
 doctest::Approx about(double value) { return doctest::Approx(value).epsilon(1e-3); }
 
-bool lacks_i915() { return lacks_fake_machine() || lacks_i915_library(); }
+bool lacks_i915() { return lacks_bubblewrap() || lacks_i915_library(); }
 
-Words sample(const FakeMachine& machine, Words arguments) {
+Words sample(const ScriptedMachine& machine, Words arguments) {
   arguments.insert(arguments.begin(), {ringside_program(), "metrics", "sample", "--json", "-m",
                                        "GpuBusy,AvgGpuCoreFrequencyMHz,GpuTime"});
   return machine.wrap(arguments);
@@ -40,7 +40,7 @@ double read_by_ringside(const std::string& recording) {
 
 TEST_CASE("IGT's recorder and Ringside program the same fake alike, and read each other's recordings") {
   if (lacks_i915()) return;
-  const FakeMachine machine;
+  const ScriptedMachine machine;
   const std::string theirs = machine.root() / "theirs.record", ours = machine.root() / "ours.record";
   const Outcome sampled = run(sample(machine, {"-n", "1", "--record", ours}));
   check_load(sampled);
@@ -65,19 +65,20 @@ TEST_CASE("IGT's recorder and Ringside program the same fake alike, and read eac
 
 TEST_CASE("a present GPU is listed with its own facts") {
   if (lacks_i915()) return;
-  const Outcome listed = run(FakeMachine().wrap({ringside_program(), "metrics", "list", "--sets", "--json"}));
+  const Outcome listed =
+      run(ScriptedMachine().wrap({ringside_program(), "metrics", "list", "--sets", "--json"}));
   CHECK(query(listed.out, ".device | [.pci_id, .eus, .min_clock_mhz, .max_clock_mhz, .timestamp_mhz]") ==
         R"(["0x1912",24,300,1150,12])");
 }
 
 TEST_CASE("DG2's faster timestamps give the right time and clock") {
-  if (!lacks_i915()) check_load(run(sample(FakeMachine("i915", 0x56a0), {"-n", "1"})));
+  if (!lacks_i915()) check_load(run(sample(ScriptedMachine("i915", 0x56a0), {"-n", "1"})));
 }
 
 TEST_CASE("the xe stream works against the kernel's header, and IGT reads its recording") {
-  if (lacks_fake_machine() || lacks_debian_13()) return;
+  if (lacks_bubblewrap() || lacks_debian_13()) return;
   for (const unsigned device : {0x9a49, 0x64a0}) {
-    const FakeMachine machine("xe", device);
+    const ScriptedMachine machine("xe", device);
     const std::string recording = machine.root() / "xe.record";
     check_load(run(sample(machine, {"-n", "1", "-o", recording})));
     CHECK(read_by_igt(on_debian_13({debian_13() / "usr/bin/xe-perf-reader", "-c",
@@ -91,7 +92,7 @@ TEST_CASE("every report can be printed, and an overflow is flagged instead of co
   if (lacks_i915()) return;
   for (const std::string driver : {"i915", "xe"}) {
     if (driver == "xe" && lacks_debian_13()) continue;
-    const FakeMachine machine(driver, 0x9a49);
+    const ScriptedMachine machine(driver, 0x9a49);
     const Process sampler(sample(machine, {"--period", "0"}));
     REQUIRE(eventually([&] { return contains(sampler.out(), "\n"); }));
     machine.request("overflow");
@@ -105,7 +106,7 @@ TEST_CASE("every report can be printed, and an overflow is flagged instead of co
 
 TEST_CASE("a command is sampled as one range, and its exit code is passed on") {
   if (lacks_i915()) return;
-  const Outcome outcome = run(sample(FakeMachine(), {"--", "sh", "-c", "sleep 0.3; exit 7"}));
+  const Outcome outcome = run(sample(ScriptedMachine(), {"--", "sh", "-c", "sleep 0.3; exit 7"}));
   CHECK(outcome.exit_code == 7);
   check_load(outcome);
   CHECK(query_number(outcome.out, ".duration_s") > 0.298);
@@ -114,7 +115,7 @@ TEST_CASE("a command is sampled as one range, and its exit code is passed on") {
 
 TEST_CASE("without the rights the command line says so, or goes through the service") {
   if (lacks_i915()) return;
-  const FakeMachine machine;
+  const ScriptedMachine machine;
   const Environment unprivileged{{"FAKE_UNPRIVILEGED", "1"}};
   CHECK(contains(run(sample(machine, {"-n", "1"}), unprivileged).err, "need root"));
   const auto service = machine.start_service();
@@ -124,7 +125,7 @@ TEST_CASE("without the rights the command line says so, or goes through the serv
 
 TEST_CASE("a unit that is taken says by what") {
   if (lacks_i915()) return;
-  const FakeMachine machine;
+  const ScriptedMachine machine;
   const auto service = machine.start_service();
   const auto reason_for_set = [&](const char* set) {
     Batch batch;
@@ -144,7 +145,7 @@ TEST_CASE("a unit that is taken says by what") {
 
 TEST_CASE("frames and marks are sampled to the nearest report") {
   if (lacks_i915()) return;
-  const FakeMachine machine;
+  const ScriptedMachine machine;
   const auto service = machine.start_service();
   feed::Connection game(machine.socket());
   feed::Request request{{.device = fake_gpu_id, .oa_set = "RenderBasic", .oa_metrics = {"GpuCoreClocks"}}};
