@@ -89,7 +89,7 @@ std::string cpu_temperature_file(const Host& host) {
   for (const std::string& entry : host.numbered("/sys/class/hwmon", "hwmon")) {
     const std::string folder = "/sys/class/hwmon/" + entry, name = host.line(folder + "/name");
     if (name != "coretemp" && name != "k10temp" && name != "zenpower" && name != "cpu_thermal") continue;
-    return folder + (host.line(folder + "/temp2_label") == "Tdie" ? "/temp2_input" : "/temp1_input");
+    return text("{}/temp{}_input", folder, host.line(folder + "/temp2_label") == "Tdie" ? 2 : 1);
   }
   return {};
 }

@@ -51,9 +51,9 @@ TEST_CASE_FIXTURE(Scene, "doctor tries the layer of each architecture") {
   fs::create_directories(prefix / "bin");
   fs::copy(ringside_program(), prefix / "bin/ringside");
   const auto doctor = [&](const std::string& data_folders) {
-    return run({prefix / "bin/ringside", "doctor"},
-               {{"XDG_DATA_DIRS", data_folders}, {"XDG_DATA_HOME", home.path()}})
-        .out;
+    Environment variables = environment();
+    variables["XDG_DATA_DIRS"] = data_folders;
+    return run({prefix / "bin/ringside", "doctor"}, variables).out;
   };
   CHECK(contains(doctor(home.path()), "i386    not built"));
   for (const auto& [architecture, script] :

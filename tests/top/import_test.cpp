@@ -49,8 +49,8 @@ std::string record(int period_ms, int busy, std::string_view name = "mpv") {
 TEST_CASE("brackets and commas between records are optional, and a file may end anywhere") {
   const std::string first = record(500, 10), later = record(500, 20, "a}\\\"{");
   for (const std::string& content :
-       {first + later, "[" + first + ",\n" + later + "]", "\xef\xbb\xbf[\r\n" + first + "\r\n" + later + ",",
-        "$ intel_gpu_top -J\n" + first + later}) {
+       {first + later, text("[{},\n{}]", first, later), text("\xef\xbb\xbf[\r\n{}\r\n{},", first, later),
+        text("$ intel_gpu_top -J\n{}{}", first, later)}) {
     const Imported file = imported(content);
     CHECK(file.values.at("engine.busy video/1") == Values{10, 20});
     CHECK(file.end == second);

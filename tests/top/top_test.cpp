@@ -168,7 +168,9 @@ TEST_CASE_FIXTURE(Scene, "the terminal view answers its keys and survives any si
                                           {"h", "quit", true},
                                           {"h", "quit", false}}) {
     tmux({"send-keys", key});
-    CHECK_MESSAGE(shows(part, wanted), part);
+    const std::string_view expected = part;
+    const bool as_wanted = shows(part, wanted);
+    CHECK_MESSAGE(as_wanted, expected);
   }
   for (const char* size : {"2", "17", "300", "80"}) tmux({"resize-window", "-x", size, "-y", size});
   CHECK(shows("60.0%"));
