@@ -110,6 +110,7 @@ void add_oa(JsonWriter& json, const Summary& summary) {
       first = &series;
       json.begin_object().key("set").value_or_null(series.instance).key("metrics").begin_object();
     }
+    if (series.is(metrics::oa_counters)) continue;
     if (series.instance != first->instance || !names.insert(series.name).second) continue;
     json.member(series.name.substr(metrics::oa_prefix.size()), entry.values.mean());
   }

@@ -1,2 +1,2 @@
 add_executable(bench_service main.cpp)
-target_link_libraries(bench_service PRIVATE ringside_fake_gpu)
+target_link_libraries(bench_service PRIVATE ringside_fake_gpu ringside_tools)

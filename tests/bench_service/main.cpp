@@ -7,6 +7,7 @@
 #include "sampler/base/text.hpp"
 #include "sampler/feed/connection.hpp"
 #include "tests/fake_gpu/machine.hpp"
+#include "tools/counters/oa/recording.hpp"
 
 using namespace ringside;
 using namespace ringside::test;
@@ -70,6 +71,17 @@ void measure_service(std::string_view what, const std::string& driver, const Tra
         text("{:.2f}% of a core", 100 * to_seconds(read_clock(clock) - spent) / to_seconds(now() - began)));
 }
 
+void write_recording(const std::string& path, std::uint32_t reports) {
+  using namespace counters;
+  const OaFacts facts = assumed_facts(0x1912);
+  std::vector<std::uint8_t> bytes = recording_header(facts, OaCatalogue(facts).set("RenderBasic"));
+  for (std::uint32_t i = 0; i < reports; ++i) {
+    const std::uint32_t report[64] = {1 << 19, 12'000 * i, 1, 1'000'000 * i, 500'000 * i};
+    append_record(bytes, RecordHeader::report, bytes_of(report));
+  }
+  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
 void measure_command(std::string_view what, const Words& command) {
   const auto children = [] {
     rusage usage{};
@@ -96,6 +108,11 @@ int main() try {
     write_file(folder / "trace.dat", script_of(Kernel::scheduler, 20'000).trace_dat(100 * seconds));
     measure_command(text("report: a trace of {} events", 20'000 * seconds),
                     {ringside_program(), "report", folder / "trace.dat"});
+  }
+  for (const std::uint32_t reports : {1000, 600'000}) {
+    write_recording(folder / "oa.record", reports);
+    measure_command(text("report: an OA recording of {} reports", reports),
+                    {ringside_program(), "report", folder / "oa.record"});
   }
   measure_command("metrics list: DG2's 1,043 sets",
                   {ringside_program(), "metrics", "list", "--device", "56a0"});

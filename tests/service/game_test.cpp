@@ -154,6 +154,7 @@ TEST_CASE("a game gets OA metrics periodically, per frame and between marks, and
   CHECK(range(between_marks) == Approx(75).epsilon(1e-4));
   CHECK(range(R"(.metric == "oa_frame.EuActive")") == Approx(50).epsilon(1e-2));
   CHECK(query_number(game.report(), ".oa.metrics.AvgGpuCoreFrequencyMHz") == Approx(1000).epsilon(1e-4));
+  CHECK(query(game.report(), ".oa.metrics | all(. != null)") == "true");
 
   service.reset();
   CHECK(game.shows(is_explained));

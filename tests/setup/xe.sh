@@ -37,5 +37,5 @@ for package in "$state"/archives/*.deb; do
     lib* | zlib* | intel-gpu-tools_* | linux-libc-dev_*) dpkg-deb -x "$package" "$target" ;;
   esac
 done
-rm -rf "$target/usr/share" "$target/usr/libexec"
+rm -rf "${target:?}/usr/share" "${target:?}/usr/libexec"
 touch "$target/complete"
