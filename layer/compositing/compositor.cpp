@@ -112,13 +112,13 @@ void Compositor::close(bool gpu_done) {
   pipelines_.clear();
 }
 
-std::uint32_t Compositor::tallest_presenting() {
+VkExtent2D Compositor::tallest_presenting() {
   const std::lock_guard lock(mutex_);
-  std::uint32_t tallest = 0;
+  VkExtent2D tallest{};
   for (const auto& swapchain : swapchains_) {
     if (swapchain->given_up.load() || swapchain->lanes[0].queue.load() == nullptr) continue;
     const VkExtent2D size = vk::upright_size(swapchain->target.size, swapchain->target.transform);
-    tallest = std::max(tallest, size.height);
+    if (size.height > tallest.height) tallest = size;
   }
   return tallest;
 }

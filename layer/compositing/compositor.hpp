@@ -22,7 +22,7 @@ class Compositor {
   void close(bool gpu_done);           // frees everything, or leaks what the GPU may still use
 
   // For the HUD's thread.
-  std::uint32_t tallest_presenting();  // as the player sees it; 0 if none presents
+  VkExtent2D tallest_presenting();  // as the player sees it; 0 if none presents
   // `before_compiling` is called before each pipeline is compiled.
   void show(const HudImage& image, const Settings& settings, float scale, void (*before_compiling)());
 

@@ -1,7 +1,6 @@
 #include "layer/session/hud_thread.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "layer/session/exit_lock.hpp"
 #include "sampler/base/log.hpp"
@@ -10,10 +9,11 @@
 namespace ringside {
 namespace {
 
-// In eighths, so that dragging a window's edge does not rebuild the font at every pixel. Text that is smaller
-// than at 1080p is hard to read.
-float scale_for(std::uint32_t height) {
-  return std::max(1.0F, std::round(static_cast<float>(height) / 1080 * 8) / 8);
+// Text that is smaller than at 1080p is hard to read, so it shrinks only to fit a narrow window.
+float scale_for(VkExtent2D window) {
+  constexpr float width_needed = 400;
+  return std::min(std::max(1.0F, static_cast<float>(window.height) / 1080),
+                  static_cast<float>(window.width) / width_needed);
 }
 
 }  // namespace
@@ -43,9 +43,12 @@ void HudThread::draw(HudRenderer& renderer) {
   std::unique_lock list_lock(list_mutex_);
   const auto compositors = compositors_;
   list_lock.unlock();
-  std::uint32_t tallest = 0;
-  for (const auto& compositor : compositors) tallest = std::max(tallest, compositor->tallest_presenting());
-  if (!view || tallest == 0) return;
+  VkExtent2D tallest{};
+  for (const auto& compositor : compositors) {
+    if (const VkExtent2D size = compositor->tallest_presenting(); size.height > tallest.height)
+      tallest = size;
+  }
+  if (!view || tallest.height == 0) return;
 
   HudOptions options = view->options;
   options.scale *= scale_for(tallest);

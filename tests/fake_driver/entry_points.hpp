@@ -34,9 +34,14 @@ Handle handle_of(const void* object) {
 }
 
 // A headless surface that allows every format, colour space, rotation and present mode.
-inline void add_surface_queries(EntryPoints& table, VkImageUsageFlags usage) {
+inline void add_surface_functions(EntryPoints& table, VkImageUsageFlags usage) {
   static VkImageUsageFlags supported_usage = 0;
   supported_usage = usage;
+  ENTRY_POINT(table, CreateHeadlessSurfaceEXT, [](auto, auto, auto, auto out) {
+    return *out = handle_of<VkSurfaceKHR>(new char), VK_SUCCESS;
+  });
+  table["vkCreateXcbSurfaceKHR"] = table["vkCreateHeadlessSurfaceEXT"];
+  ENTRY_POINT(table, DestroySurfaceKHR, [](auto, auto surface, auto) { delete object_of<char>(surface); });
   ENTRY_POINT(table, GetPhysicalDeviceSurfaceSupportKHR, [](auto, auto, auto, VkBool32* supported) {
     *supported = VK_TRUE;
     return VK_SUCCESS;

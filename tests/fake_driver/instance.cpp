@@ -124,7 +124,7 @@ void add_gpu_queries(EntryPoints& table) {
              options.word("calibration") == "none" ? nullptr : VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME}),
         count, out);
   });
-  add_surface_queries(table, static_cast<VkImageUsageFlags>(config().options.number("usage", 0x1f)));
+  add_surface_functions(table, static_cast<VkImageUsageFlags>(config().options.number("usage", 0x1f)));
 }
 
 }  // namespace

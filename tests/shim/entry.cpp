@@ -71,11 +71,7 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info,
 
 void add_replacements(EntryPoints& table) {
   if (options().has("screen")) {
-    add_surface_queries(table, 0x1f);
-    ENTRY_POINT(table, CreateHeadlessSurfaceEXT, [](auto, auto, auto, auto out) {
-      return *out = handle_of<VkSurfaceKHR>(new char), VK_SUCCESS;
-    });
-    ENTRY_POINT(table, DestroySurfaceKHR, [](auto, auto surface, auto) { delete object_of<char>(surface); });
+    add_surface_functions(table, 0x1f);
   }
   if (options().has("compute_only")) {
     ENTRY_POINT(table, GetPhysicalDeviceQueueFamilyProperties, [](auto gpu, auto count, auto out) {
