@@ -16,7 +16,9 @@ target_link_libraries(ringside_layer PRIVATE ringside_layer_parts)
 target_link_options(ringside_layer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:--as-needed)
 if(NOT RINGSIDE_SANITIZE)
-  target_link_options(ringside_layer PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
+  target_sources(ringside_layer PRIVATE unwinding.cpp)
+  target_link_options(ringside_layer PRIVATE
+    -static-libstdc++ -static-libgcc LINKER:--no-undefined LINKER:--wrap=__gxx_personality_v0)
 endif()
 
 add_executable(ringside_probe probe.cpp)

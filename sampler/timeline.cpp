@@ -11,13 +11,19 @@ namespace {
 // Work held behind a wait piles up. Past this much in a stream, what is not timed is no longer followed.
 constexpr std::size_t most_pending = 4096;
 
-// When each semaphore reached its recent values.
+// When each semaphore reached its recent values: `never` for a signal still to come, and unknown for one that
+// will get no time. Those are listed too, or a wait for one would be matched with the next that has a time.
 class SignalHistory {
  public:
   void add(SyncPoint point, Nanos time) {
     std::vector<Signal>& signals = objects_[point.object];
+    const auto place = signals.begin() + (first_reaching(signals, point.value) - signals.cbegin());
+    if (place != signals.end() && place->value == point.value) {
+      place->time = time;
+      return;
+    }
     if (signals.size() == 1) grown_.push_back(point.object);
-    signals.insert(first_reaching(signals, point.value), {point.value, time});
+    signals.insert(place, {point.value, time});
   }
 
   Nanos time_of(SyncPoint point) const {
@@ -38,7 +44,7 @@ class SignalHistory {
       if (found == objects_.end()) return true;
       std::vector<Signal>& signals = found->second;
       auto last = signals.begin();
-      while (last + 1 != signals.end() && last[1].time <= time) ++last;
+      while (last + 1 != signals.end() && last[0].time <= time && last[1].time <= time) ++last;
       signals.erase(signals.begin(), last);
       return signals.size() == 1;
     });
@@ -109,7 +115,11 @@ struct Timeline::State {
   void resolve(Entry& entry) const {
     std::erase_if(entry.open_waits, [&](SyncPoint wait) {
       const Nanos signalled = history.time_of(wait);
-      if (signalled > time) return false;
+      // A signal from outside is not listed, so the one found may even come after the work itself.
+      if (signalled > time || (entry.timed() && signalled >= entry.finished && signalled > entry.started))
+        return false;
+      if (!known(signalled) && entry.timed()) return false;
+      entry.external_wait |= !known(signalled);
       entry.ready = std::max(entry.ready, signalled);
       return true;
     });
@@ -165,8 +175,10 @@ struct Timeline::State {
         if (entry.kind == Work::Kind::timed) ledger.add(entry.queue, passage);
         // It ran, so whatever it waited for had been signalled, unseen, by then.
         for (const SyncPoint wait : entry.open_waits) history.add(wait, passage.started);
-      } else if (entry.kind == Work::Kind::empty && !stream.precedent.unknown_wait) {
-        const Nanos ended = std::max(stream.precedent.eligible, stream.precedent.finished);
+      } else if (entry.kind != Work::Kind::untimed && entry.finished == never) {
+        const bool timeable = entry.kind == Work::Kind::empty && !stream.precedent.unknown_wait;
+        const Nanos ended =
+            timeable ? std::max(stream.precedent.eligible, stream.precedent.finished) : unknown_time;
         for (const SyncPoint point : entry.signals) history.add(point, ended);
       }
       stream.pending.pop_front();
@@ -221,7 +233,9 @@ void Timeline::remove_queue(std::uint32_t queue) {
     for (Entry& entry : stream.pending) {
       if (entry.queue != queue) continue;
       entry.abandoned = entry.finished == never;
-      if (!entry.timed()) entry = {.kind = Work::Kind::untimed};
+      if (entry.timed()) continue;
+      entry.open_waits.clear();
+      entry.external_wait = true;
     }
   }
 }
@@ -240,6 +254,8 @@ Timeline::Ticket Timeline::submit(const Work& work) {
               .submitted = work.submitted,
               .ready = work.submitted};
   if (!entry.timed() && stream.pending.size() >= most_pending) return {work.stream, 0};
+  for (const SyncPoint point : work.signals)
+    state_->history.add(point, work.kind == Work::Kind::untimed ? unknown_time : never);
   entry.open_waits.assign(work.waits.begin(), work.waits.end());
   entry.signals.assign(work.signals.begin(), work.signals.end());
   stream.pending.push_back(std::move(entry));

@@ -1,9 +1,12 @@
 #include "layer/compositing/painting.hpp"
 
+#include <algorithm>
+#include <span>
+
 namespace ringside {
 namespace {
 
-constexpr std::uint32_t most_waits = 256, most_windows = 32;
+constexpr std::uint32_t most_waits = Painting::most_waits, most_windows = 32;
 // Two more command buffers are not free on hardware, so only some paintings are timed.
 constexpr std::uint32_t timed_painting_interval = 16;
 
@@ -55,10 +58,9 @@ void note_use(const Stroke& stroke, std::uint64_t checkpoint) {
 
 }  // namespace
 
-VkSemaphore paint_hud(Channel& channel, const Compositor& compositor, Queue& queue,
-                      const VkPresentInfoKHR& present, Nanos time) noexcept {
-  if (present.waitSemaphoreCount > most_waits || queue.failed.load(std::memory_order_relaxed))
-    return VK_NULL_HANDLE;
+void paint_hud(Channel& channel, const Compositor& compositor, Queue& queue, const VkPresentInfoKHR& present,
+               Nanos time, Painting& painting) noexcept {
+  if (present.waitSemaphoreCount > most_waits || queue.failed.load(std::memory_order_relaxed)) return;
   std::array<Stroke, most_windows> strokes;
   std::array<VkCommandBuffer, 2 * most_windows + 2> buffers;
   std::uint32_t windows = 0, first = 1, end = 1;
@@ -78,7 +80,12 @@ VkSemaphore paint_hud(Channel& channel, const Compositor& compositor, Queue& que
     strokes[windows++] = {lane, upload};
     if (painted == VK_NULL_HANDLE) painted = swapchain->painted[image];
   }
-  if (windows == 0) return VK_NULL_HANDLE;
+  if (windows == 0) return;
+
+  const std::span games_waits(present.pWaitSemaphores, present.waitSemaphoreCount);
+  const bool follows = std::all_of(games_waits.begin(), games_waits.end(), [&](VkSemaphore wait) {
+    return queue.device.signal_origins.came_from(wait, queue.handle);
+  });
 
   const std::uint64_t slot = queue.brackets.used();
   const bool timed = queue.paintings++ % timed_painting_interval == 0 && queue.brackets.available() > 0;
@@ -88,7 +95,7 @@ VkSemaphore paint_hud(Channel& channel, const Compositor& compositor, Queue& que
   }
   const VkSubmitInfo submit{VK_STRUCTURE_TYPE_SUBMIT_INFO,
                             nullptr,
-                            present.waitSemaphoreCount,
+                            follows ? 0 : present.waitSemaphoreCount,
                             present.pWaitSemaphores,
                             every_stage.data(),
                             end - first,
@@ -100,7 +107,7 @@ VkSemaphore paint_hud(Channel& channel, const Compositor& compositor, Queue& que
     // An upload may have been lost with it, so these canvases are made afresh.
     for (std::uint32_t i = 0; i < windows; ++i)
       std::exchange(strokes[i].lane->current, nullptr)->retired.store(true);
-    return VK_NULL_HANDLE;
+    return;
   }
 
   for (std::uint32_t i = 0; i < windows; ++i) note_use(strokes[i], queue.checkpoints.next());
@@ -115,18 +122,21 @@ VkSemaphore paint_hud(Channel& channel, const Compositor& compositor, Queue& que
     channel.hurry();
   }
   queue.painted_at = time;
-  return painted;
+  painting.took_waits = !follows;
+  painting.waits[painting.wait_count++] = painted;
+  for (const VkSemaphore wait : games_waits.first(follows ? games_waits.size() : 0))
+    painting.waits[painting.wait_count++] = wait;
 }
 
-void return_waits(const Compositor& compositor, Queue& queue, const VkPresentInfoKHR& present,
-                  VkSemaphore painted) noexcept {
+void undo_waits(const Compositor& compositor, Queue& queue, const VkPresentInfoKHR& present,
+                const Painting& painting) noexcept {
   const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                             .waitSemaphoreCount = 1,
-                            .pWaitSemaphores = &painted,
+                            .pWaitSemaphores = painting.waits.data(),
                             .pWaitDstStageMask = every_stage.data(),
-                            .signalSemaphoreCount = present.waitSemaphoreCount,
+                            .signalSemaphoreCount = painting.took_waits ? present.waitSemaphoreCount : 0,
                             .pSignalSemaphores = present.pWaitSemaphores};
-  queue.work_unfenced = true;
+  if (const QueueClaim claim(&queue); claim) queue.work_unfenced = true;
   if (queue.device.note(queue.device.vk.QueueSubmit(queue.handle, 1, &submit, VK_NULL_HANDLE)) == VK_SUCCESS)
     return;
   // Ours stays signalled, and must not be signalled again.

@@ -5,15 +5,23 @@
 
 namespace ringside {
 
-// Submits the HUD for every image of a present that has a canvas ready, inside the game's call on that queue.
-// The submission takes over the present's waits. Returns the semaphore that the present must wait on instead,
-// or null if nothing was submitted.
-VkSemaphore paint_hud(Channel& channel, const Compositor& compositor, Queue& queue,
-                      const VkPresentInfoKHR& present, Nanos time) noexcept;
+// What a present must wait on after the HUD was submitted: our semaphore, then any of the game's that remain.
+struct Painting {
+  static constexpr std::uint32_t most_waits = 256;
 
-// For a present that failed without waiting: hands the signal back to the game's semaphores, which it may use
-// again.
-void return_waits(const Compositor& compositor, Queue& queue, const VkPresentInfoKHR& present,
-                  VkSemaphore painted) noexcept;
+  std::uint32_t wait_count = 0;  // 0 if nothing was submitted
+  bool took_waits = false;
+  std::array<VkSemaphore, most_waits + 1> waits;
+};
+
+// Submits the HUD for every image of a present that has a canvas ready, inside the game's call on that queue.
+// A frame drawn on the same queue is simply followed, which spares the driver a wait; otherwise the
+// submission takes over the present's waits.
+void paint_hud(Channel& channel, const Compositor& compositor, Queue& queue, const VkPresentInfoKHR& present,
+               Nanos time, Painting& painting) noexcept;
+
+// For a present that failed without waiting: leaves every semaphore as it was, since the game may try again.
+void undo_waits(const Compositor& compositor, Queue& queue, const VkPresentInfoKHR& present,
+                const Painting& painting) noexcept;
 
 }  // namespace ringside

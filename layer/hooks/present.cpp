@@ -65,29 +65,29 @@ VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInfoKHR* i
   const bool showing = measuring && channel.showing.load(std::memory_order_relaxed) &&
                        !channel.hud_failed.load(std::memory_order_relaxed);
   Queue* const queue = showing ? device.queue_table.find(bits_of(handle)) : nullptr;
-  const QueueClaim claim(queue);
-  const VkSemaphore painted =
-      claim ? paint_hud(channel, *device.compositor, *queue, *info, entered) : VK_NULL_HANDLE;
+  Painting painting;
+  if (const QueueClaim claim(queue); claim)
+    paint_hud(channel, *device.compositor, *queue, *info, entered, painting);
+  const bool painted = painting.wait_count > 0;
   if (begins_frame(channel, *info, entered)) mark_frame(channel, entered, measuring);
   pick_up_hotkeys(device, *info);
 
   VkPresentInfoKHR edited = *info;
   ChainEditor editor(edited.pNext);
-  if (painted != VK_NULL_HANDLE) {
-    edited.waitSemaphoreCount = 1;
-    edited.pWaitSemaphores = &painted;
+  if (painted) {
+    edited.waitSemaphoreCount = painting.wait_count;
+    edited.pWaitSemaphores = painting.waits.data();
   }
-  if (device.incremental_present && hud_damages(device, *info, painted != VK_NULL_HANDLE)) {
+  if (device.incremental_present && hud_damages(device, *info, painted)) {
     editor.remove(VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
   }
   if (!measuring) return device.vk.QueuePresentKHR(handle, &edited);
 
-  // A software driver's present waits for the drawing, and that wait moves into our submit.
-  const Nanos called = device.software ? entered : now();
+  // A software driver's present waits for the drawing, and that wait moves with the semaphores.
+  const Nanos called = device.software && painting.took_waits ? entered : now();
   const VkResult result = device.note(device.vk.QueuePresentKHR(handle, &edited));
   const Nanos returned = now();
-  if (painted != VK_NULL_HANDLE && waited_for_nothing(result))
-    return_waits(*device.compositor, *queue, *info, painted);
+  if (painted && waited_for_nothing(result)) undo_waits(*device.compositor, *queue, *info, painting);
   channel.send(2, [&](auto append) {
     append(events::TimedCall{entered, called, this_thread_id(), Call::Kind::submit, Role::own});
     append(events::TimedCall{called, returned, this_thread_id(), Call::Kind::display_wait, Role::present});
@@ -97,6 +97,7 @@ VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInfoKHR* i
 
 template <typename Acquire>
 VkResult time_acquire(Device& device, VkSemaphore semaphore, Acquire down) {
+  device.signal_origins.note(semaphore, VK_NULL_HANDLE);
   if (!device.measuring()) return down();
   const Nanos begin = now();
   const VkResult result = down();

@@ -10,6 +10,10 @@ constexpr VkDeviceQueueCreateFlags internally_synchronised = 0x4;
 std::string why_unmeasurable(const Device& device, const VkQueueFamilyProperties& family) {
   if (device.spans_gpus) return "the device spans several GPUs";
   if (family.timestampValidBits == 0 || !(device.tick_nanos > 0)) return "this queue has no timestamps";
+  // RADV's sparse-binding queue claims to have timestamps, and crashes when one is recorded.
+  constexpr VkQueueFlags no_commands = VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT;
+  constexpr VkQueueFlags writes_timestamps = 0x17f & ~no_commands;  // up to video, and optical flow
+  if ((family.queueFlags & writes_timestamps) == 0) return "this queue has no timestamps";
   const bool can_copy_queries = (family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0;
   if (device.read_back == ReadBack::mapped_memory && !can_copy_queries)
     return "this queue's timestamps cannot be reset";

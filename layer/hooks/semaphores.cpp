@@ -15,6 +15,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_semaphore(VkDevice handle, const VkSemapho
       find_in_chain<VkSemaphoreTypeCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
   if (result == VK_SUCCESS && kind != nullptr && kind->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE) {
     device.channel->send(events::TimelineCreated{{device.key_of(*semaphore), kind->initialValue}});
+  } else if (find_in_chain(info->pNext, VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO) != nullptr) {
+    device.signal_origins.distrust();
   }
   return result;
 }
@@ -38,6 +40,7 @@ VKAPI_ATTR VkResult VKAPI_CALL signal_semaphore(VkDevice handle, const VkSemapho
 VKAPI_ATTR VkResult VKAPI_CALL import_semaphore(VkDevice handle, const VkImportSemaphoreFdInfoKHR* info) {
   Device& device = device_of(handle);
   if (device.measuring()) device.channel->send(events::SemaphoreLent{device.key_of(info->semaphore)});
+  device.signal_origins.distrust();
   return device.vk.ImportSemaphoreFdKHR(handle, info);
 }
 

@@ -35,7 +35,6 @@ struct Device : TimedDevice {
   std::shared_ptr<Compositor> compositor;
   HandleTable<Queue> queue_table;
   bool incremental_present = false;
-  bool software = false;
 
   std::shared_ptr<Session> session;
   PFN_vkGetDeviceProcAddr next = nullptr;
@@ -60,8 +59,8 @@ struct Device : TimedDevice {
 inline HandleTable<Instance> instances;
 inline HandleTable<Device> devices;
 
-inline Instance& instance_of(const void* dispatchable) { return *instances.find(dispatch_key(dispatchable)); }
-inline Device& device_of(const void* dispatchable) { return *devices.find(dispatch_key(dispatchable)); }
+inline Instance& instance_of(const void* dispatchable) { return instances.at(dispatch_key(dispatchable)); }
+inline Device& device_of(const void* dispatchable) { return devices.at(dispatch_key(dispatchable)); }
 
 // Runs work of ours that the game's call must not notice, however it ends. Returns whether it was done.
 template <typename Work>

@@ -107,32 +107,53 @@ VkResult submit_measured(Channel& channel, Queue& queue, std::span<const Info> b
   return result;
 }
 
+// Also while nothing is measured, since the HUD may be shown at the very next present.
+template <typename Info>
+VkResult note_signals(Device& device, VkQueue queue, std::span<const Info> batches, VkResult result) {
+  for (const Info& info : batches) {
+    const VkQueue origin = result == VK_SUCCESS && !batch::buffers(info).empty() ? queue : VK_NULL_HANDLE;
+    batch::each_semaphore(
+        info, [](VkSemaphore, std::uint64_t) {},
+        [&](VkSemaphore one, std::uint64_t) { device.signal_origins.note(one, origin); });
+  }
+  return result;
+}
+
+// For a call that gets no brackets, but whose work and signals the sampler must know of.
+template <typename Info, typename Submit>
+VkResult submit_untimed(Channel& channel, const Queue& queue, std::span<const Info> batches, VkFence fence,
+                        Submit down) {
+  const Nanos entered = now();
+  const VkResult result =
+      down(queue.handle, static_cast<std::uint32_t>(batches.size()), batches.data(), fence);
+  if (result == VK_SUCCESS)
+    report(channel, queue, batches, batches.data(),
+           {entered, this_thread_id(), short_time(now() - entered), 0, 0});
+  return result;
+}
+
+template <typename Info, typename Submit>
+VkResult forward(Device& device, VkQueue handle, std::span<const Info> batches, VkFence fence, Submit down) {
+  constexpr bool has_commands = !std::is_same_v<Info, VkBindSparseInfo>;
+  Queue* const queue = device.measuring() ? device.queue_table.find(bits_of(handle)) : nullptr;
+  if (queue == nullptr) {
+    const auto count = static_cast<std::uint32_t>(batches.size());
+    if (has_commands) device.channel->unseen_submissions.fetch_add(count, std::memory_order_relaxed);
+    return down(handle, count, batches.data(), fence);
+  }
+  if constexpr (has_commands) {
+    if (const QueueClaim claim(queue); claim)
+      return submit_measured(*device.channel, *queue, batches, fence, down);
+  }
+  return submit_untimed(*device.channel, *queue, batches, fence, down);
+}
+
 template <auto next, typename Info>
 VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue handle, std::uint32_t count, const Info* batches,
                                       VkFence fence) {
   Device& device = device_of(handle);
-  if (device.measuring()) {
-    Queue* const queue = device.queue_table.find(bits_of(handle));
-    if (const QueueClaim claim(queue); claim) {
-      return submit_measured(*device.channel, *queue, std::span(batches, count), fence, device.vk.*next);
-    }
-  }
-  device.channel->unseen_submissions.fetch_add(count, std::memory_order_relaxed);
-  return (device.vk.*next)(handle, count, batches, fence);
-}
-
-// Binding has no commands to time, but other work may wait for it.
-VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue handle, std::uint32_t count,
-                                           const VkBindSparseInfo* batches, VkFence fence) {
-  Device& device = device_of(handle);
-  const Nanos entered = now();
-  const VkResult result = device.vk.QueueBindSparse(handle, count, batches, fence);
-  const Queue* const queue = device.queue_table.find(bits_of(handle));
-  if (result == VK_SUCCESS && queue != nullptr && device.measuring()) {
-    report(*device.channel, *queue, std::span(batches, count), batches,
-           {entered, this_thread_id(), short_time(now() - entered), 0, 0});
-  }
-  return result;
+  const std::span all(batches, count);
+  return note_signals(device, handle, all, forward(device, handle, all, fence, device.vk.*next));
 }
 
 }  // namespace
@@ -142,7 +163,7 @@ Hooks submit_hooks() {
   static const Hook hooks[] = {{"vkQueueSubmit", submit<&Calls::QueueSubmit, VkSubmitInfo>},
                                {"vkQueueSubmit2", submit<&Calls::QueueSubmit2, VkSubmitInfo2>},
                                {"vkQueueSubmit2KHR", submit<&Calls::QueueSubmit2KHR, VkSubmitInfo2>},
-                               {"vkQueueBindSparse", bind_sparse}};
+                               {"vkQueueBindSparse", submit<&Calls::QueueBindSparse, VkBindSparseInfo>}};
   return hooks;
 }
 

@@ -34,6 +34,13 @@ class HandleTable {
     return nullptr;
   }
 
+  // For a handle that Vulkan's rules say is there.
+  State& at(std::uint64_t key) const noexcept {
+    State* const state = find(key);
+    if (state == nullptr) __builtin_trap();
+    return *state;
+  }
+
   void insert(std::uint64_t key, State* state) {
     for (Node* node = &first_;; node = node->next.load(std::memory_order_acquire)) {
       State* vacant = nullptr;

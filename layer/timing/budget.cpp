@@ -23,6 +23,7 @@ double Budget::Recent::median() const {
 
 void Budget::add(const FrameCost& frame) {
   batches_.add(frame.batches);
+  stalling_batches_.add(frame.stalling_batches);
   game_buffers_.add(frame.command_buffers);
   in_hooks_.add(static_cast<double>(frame.in_hooks));
   // Our own brackets lengthen a measured frame, and must not earn themselves a larger budget.
@@ -37,7 +38,8 @@ void Budget::add(const FrameCost& frame) {
 double Budget::share_to_measure() const {
   const double batches = batches_.median();
   if (batches == 0) return 1;
-  const double by_count = std::min(1.0, most_brackets / batches);
+  const double by_count =
+      std::min({1.0, most_brackets / batches, most_stalls / std::max(1.0, stalling_batches_.median())});
   const double allowed = std::max<double>(most_time, duration_.median() / 100);
   const double in_hooks = in_hooks_.median();
   const double in_driver = measured_per_batch_.median() * batches;

@@ -13,11 +13,14 @@ class Budget {
   static constexpr double most_brackets = 32;            // a frame
   static constexpr Nanos most_time = 100 * microsecond;  // a frame, or 1% of it if that is more
 
+  // Where a GPU has to copy the timestamps, each bracket makes it wait, at a cost that no CPU clock shows.
+  static constexpr double most_stalls = 8;
+
   struct FrameCost {
     bool measured = false;
     Nanos end = 0, duration = 0;
-    std::uint32_t batches = 0, command_buffers = 0;  // the game's
-    Nanos in_driver = 0, in_hooks = 0;               // over its submit calls
+    std::uint32_t batches = 0, stalling_batches = 0, command_buffers = 0;  // the game's
+    Nanos in_driver = 0, in_hooks = 0;                                     // over its submit calls
   };
   void add(const FrameCost& frame);
 
@@ -37,7 +40,7 @@ class Budget {
     std::uint64_t count_ = 0;
   };
 
-  Recent duration_, batches_, game_buffers_, in_hooks_;
+  Recent duration_, batches_, stalling_batches_, game_buffers_, in_hooks_;
   Recent measured_per_batch_, plain_per_batch_;  // time in the driver
   Nanos plain_seen_ = 0;
 };

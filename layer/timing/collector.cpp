@@ -100,6 +100,8 @@ void Collector::take(const events::Submitted& submitted) {
       frames_.add_timed_work(submitted.time);
     if (work && queue.unmeasurable.empty()) {
       ++cost_.batches;
+      const bool stalls = queue.device.read_back == ReadBack::mapped_memory && !queue.device.software;
+      cost_.stalling_batches += stalls ? 1 : 0;
       if (submitted.kind == Work::Kind::untimed) frames_.add_untimed_work();
     }
   }
@@ -167,6 +169,7 @@ void Collector::keep_budget(Nanos time) {
   if (time - last_present_ < longest_frame || time - cost_.end < typical_frame) return;
   const double frames = static_cast<double>(time - cost_.end) / typical_frame;
   cost_.batches = static_cast<std::uint32_t>(cost_.batches / frames);
+  cost_.stalling_batches = static_cast<std::uint32_t>(cost_.stalling_batches / frames);
   cost_.command_buffers = static_cast<std::uint32_t>(cost_.command_buffers / frames);
   cost_.in_driver = static_cast<Nanos>(static_cast<double>(cost_.in_driver) / frames);
   cost_.in_hooks = static_cast<Nanos>(static_cast<double>(cost_.in_hooks) / frames);

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "layer/loader/handle_table.hpp"
+#include "layer/timing/signal_origins.hpp"
 #include "overlay/vulkan/objects.hpp"
 
 namespace ringside {
@@ -18,9 +18,12 @@ struct TimedDevice {
   vk::Context vk;
   std::atomic<bool> lost{false};
   ReadBack read_back = ReadBack::mapped_memory;
+  bool software = false;
   bool calibrated = false;  // its clock can be read together with the CPU's
   double tick_nanos = 1;
   std::uint64_t salt = 0;  // keeps equal handles of two devices apart
+
+  SignalOrigins signal_origins;
 
   std::uint64_t key_of(VkSemaphore semaphore) const { return bits_of(semaphore) ^ salt; }
 

@@ -24,7 +24,7 @@
 //   vkAllocateMemory of N bytes from memory type 2    sleeps N µs
 //   VkPresentTimesInfoGOOGLE, first in the chain      holds the image back until then
 // FAKE_GPU holds the rest, as key=value words:
-//   families=gct         a letter each; n is a compute family without timestamps
+//   families=gct         a letter each; n is compute without timestamps, s only binds sparse memory
 //   bits, period_ps      the timestamps' width and period;  wrap_in_ms  they wrap this long after the start
 //   calibration=none|noisy;  clock_offset_ms  error of the calibration clock;  drift_ppm
 //   jump_at_ms           the GPU's clock gains an hour then, as across a suspend

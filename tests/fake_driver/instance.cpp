@@ -33,6 +33,7 @@ std::vector<VkQueueFamilyProperties> families() {
     VkQueueFlags flags = VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT;
     if (letter != 't') flags |= VK_QUEUE_COMPUTE_BIT;
     if (letter == 'g') flags |= VK_QUEUE_GRAPHICS_BIT;
+    if (letter == 's') flags = VK_QUEUE_SPARSE_BINDING_BIT;
     const auto bits = static_cast<std::uint32_t>(letter == 'n' ? 0 : config().options.number("bits", 64));
     list.push_back({flags, 4, bits, {1, 1, 1}});
   }

@@ -103,6 +103,18 @@ TEST_CASE("a wait with no timestamp is never runnable") {
   CHECK(script.out.submissions.at(0).external_wait);
 }
 
+TEST_CASE("a wait for a value that has no time is not matched with a later value") {
+  Script script;
+  SUBCASE("signalled by untimed work") { script.submit(1, 0, {}, {{3, 10}}, Work::Kind::untimed); }
+  SUBCASE("signalled from outside") {}
+  script.run(script.submit(0, 0, {{3, 10}}, {{3, 11}}), 2 * ms, 10 * ms);
+  script.run(script.submit(0, 20 * ms, {{3, 10}}), 21 * ms, 22 * ms);
+  script.timeline.advance(100 * ms, script.out);
+  CHECK(script.total(0).busy == 9 * ms);
+  CHECK(script.total(0).queued == 2 * ms);
+  CHECK(script.total(0).runnable == 1 * ms);
+}
+
 TEST_CASE("a hung GPU does not look idle, and nothing is counted twice when it recovers") {
   Script script;
   const auto hung = script.submit(0, 0), behind = script.submit(0, 0);

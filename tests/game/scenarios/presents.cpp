@@ -89,6 +89,29 @@ SCENARIO(damage) {
     window.present(window.draw(), &first);
 }
 
+// Presents on the compute queue what the graphics queue drew, on every `every`th frame. With `shared`, one of
+// its semaphores could be signalled by another process.
+SCENARIO(present_elsewhere) {
+  Stage stage(options);
+  Window window(stage);
+  const VkExportSemaphoreCreateInfo exported{VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO};
+  if (options.has("shared"))
+    stage.objects.make(vkCreateSemaphore, vkDestroySemaphore,
+                       {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &exported});
+  for (std::int64_t frame = 0; playing(options, frame); end_frame(frame++)) {
+    const Window::Image image = window.draw();
+    const VkPresentInfoKHR info{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                                nullptr,
+                                1,
+                                image.waits.data(),
+                                1,
+                                &image.swapchain,
+                                &image.index};
+    const VkQueue queue = stage.queues[frame % options.number("every", 1) == 0 ? 1 : 0];
+    while (vkQueuePresentKHR(queue, &info) == VK_ERROR_OUT_OF_HOST_MEMORY) say("again");
+  }
+}
+
 SCENARIO(mutable_format) {
   const VkFormat formats[] = {VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_B8G8R8A8_SRGB};
   const VkImageFormatListCreateInfo list{VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, nullptr, 2,

@@ -88,6 +88,21 @@ SCENARIO(exit) {
   }
 }
 
+// Ends a thread that is waiting for a fence, as Wine does: with pthread_exit from a signal handler.
+SCENARIO(end_thread) {
+  static auto* const stage = new Stage(options);
+  std::signal(SIGQUIT, [](int) { pthread_exit(nullptr); });
+  std::thread waiter([] {
+    const VkFence never_signalled = stage->objects.fence();
+    say("waiting");
+    vkWaitForFences(stage->device.device, 1, &never_signalled, VK_TRUE, UINT64_MAX);
+  });
+  idle_for(300 * millisecond);
+  pthread_kill(waiter.native_handle(), SIGQUIT);
+  waiter.join();
+  say("ended");
+}
+
 // Forks under load. Children exit normally, or run a program that lists the descriptors that it was given.
 SCENARIO(fork) {
   Stage stage(options);

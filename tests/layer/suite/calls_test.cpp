@@ -65,8 +65,8 @@ Words as_the_game_made_them(const CallLog& log) {
 TEST_CASE("apart from the documented edits, the driver gets the same calls and the game the same output") {
   for (const char* script :
        {"three_queues", "three_queues form=vkQueueSubmit2", "frames frames=60 submits=20 waits=3 family=1",
-        "windows ids frames=40", "resize frames=100", "odd_batches protected frames=20", "read_only unknown",
-        "bare"}) {
+        "windows ids frames=40", "present_elsewhere frames=60 every=2", "resize frames=100",
+        "odd_batches protected frames=20", "read_only unknown", "bare"}) {
     CAPTURE(script);
     const Played with = play(script), without = play(script, {}, {}, false);
     check_clean(with.outcome);
@@ -134,6 +134,22 @@ TEST_CASE("every present result reaches the game as it is, and no semaphore is l
     CHECK(with.outcome.out == play("results frames=60", {}, shim, false).outcome.out);
     CHECK(with.log.paintings().size() > 40);
   }
+}
+
+TEST_CASE("the HUD waits for a frame from another queue, and only follows one from its own") {
+  const auto waiting = [](const std::string& options, const std::string& shim = {}) {
+    const CallLog log = clean_log("present_elsewhere frames=100 " + options, {}, shim);
+    REQUIRE(log.paintings().size() > 80);
+    const Words paintings = log.paintings();
+    const auto count = std::count_if(paintings.begin(), paintings.end(),
+                                     [](auto& line) { return contains(line, "waits #"); });
+    return static_cast<double>(count) / static_cast<double>(paintings.size());
+  };
+  CHECK(waiting("every=1") == 1);
+  CHECK(waiting("every=1", "present_result=-1") == 1);
+  CHECK(waiting("every=2") == doctest::Approx(0.5).epsilon(0.05));
+  CHECK(waiting("every=1000") == 0);
+  CHECK(waiting("every=1000 shared") == 1);
 }
 
 TEST_CASE("images acquired out of order never reuse a present's semaphore, however the HUD is toggled") {
@@ -218,6 +234,11 @@ TEST_CASE("threads on their own queues, or on one internally synchronised queue,
     check_clean(rig.capture().settings("detail=full").play(script));
     const Recording recording = rig.recording();
     CHECK(recording.submissions.size() > 2000);
+    // What could not be measured is still counted, so that the coverage is true. The last window is left
+    // open.
+    std::uint32_t counted = 0;
+    for (const QueueWindow& window : recording.windows) counted += window.submissions;
+    CHECK(counted > 6000);
     CHECK(recording.queues.size() >= (contains(script, "shared") ? 3U : 6U));
   }
 }

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "tests/layer/suite/suite.hpp"
+#include "tests/support/display.hpp"
 
 using namespace ringside;
 using namespace ringside::test;
@@ -134,6 +135,16 @@ TEST_CASE("a full ring drops events and counts them") {
 #ifndef __SANITIZE_THREAD__  // which cannot follow a fork with threads
 TEST_CASE("forked children exit normally and inherit no descriptor") { check_same_output("fork"); }
 #endif
+
+TEST_CASE("a thread that is ended inside a Vulkan call does not take the game with it") {
+  if (sanitized) return;
+  const Display display;
+  Rig rig(Driver::lavapipe);
+  rig.environment["DISPLAY"] = display.name();
+  const Outcome outcome = rig.play("end_thread x11");
+  check_clean(outcome);
+  CHECK(outcome.out == "waiting\nended\n");
+}
 
 TEST_CASE("our threads take none of the game's signals, handlers, affinity or policy") {
   Rig rig(Driver::fake);

@@ -84,6 +84,16 @@ TEST_CASE("a queue without timestamps says so") {
   CHECK(contains(load.queue.no_busy_reason, "no timestamps"));
 }
 
+TEST_CASE("nothing is recorded for a queue that only binds sparse memory") {
+  CHECK(record("families=gcs", "sparse").load("compute").busy_percent > 0);
+}
+
+TEST_CASE("where the GPU must copy its timestamps, fewer batches are measured") {
+  const QueueLoad load = record("no_host_reset", "frames frames=300 submits=24 work_us=100 frame_us=10000")
+                             .load("graphics", second);
+  CHECK(load.coverage == doctest::Approx(8.0 / 24).epsilon(0.1));
+}
+
 TEST_CASE("when the clocks cannot be compared, busy stays and the depths are withheld") {
   for (const char* gpu :
        {"calibration=none", "calibration=noisy", "clock_offset_ms=11850", "clock_offset_ms=-11850"}) {
@@ -151,6 +161,9 @@ TEST_CASE("200 submits a frame with idle gaps are sampled, and busy is still rig
   CHECK(std::abs(sampled.busy_percent.value_or(0) - 50) <= 3);
   CHECK(sampled.coverage > 0.08);
   CHECK(sampled.coverage < 32.0 / 200 * 1.4);
+  const std::string chained = "frames frames=400 submits=40 work_us=400 gap_us=800 frame_us=0 chained";
+  CHECK(record("", chained).load("graphics", second, 9 * second).busy_percent ==
+        doctest::Approx(50).epsilon(0.002));
   const QueueLoad full = record("", script, "detail=full").load("graphics", second, 6 * second);
   CHECK(full.busy_percent == doctest::Approx(50));
   CHECK(full.coverage == 1);
