@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <memory>
 
-#include "sampler/base/descriptor.hpp"
 #include "sampler/base/text.hpp"
 
 namespace ringside {
@@ -27,21 +26,25 @@ clockid_t cpu_clock_of(std::int32_t thread) {
   return static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3 | 6);
 }
 
-std::string read_about(std::int32_t thread, std::string_view name) {
-  const Descriptor file(open(text("/proc/self/task/{}/{}", thread, name).c_str(), O_RDONLY | O_CLOEXEC));
+Descriptor open_about(std::int32_t thread, std::string_view name) {
+  return Descriptor(open(text("/proc/self/task/{}/{}", thread, name).c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+std::string content_of(const Descriptor& file) {
   std::array<char, 80> buffer{};
-  return read(file.get(), buffer.data(), buffer.size() - 1) > 0 ? buffer.data() : "";
+  return pread(file.get(), buffer.data(), buffer.size() - 1, 0) > 0 ? buffer.data() : "";
 }
 
 // The file holds the time on a core, the time waiting for one, and a count.
-Nanos time_starved(std::int32_t thread) {
-  const std::string figures = read_about(thread, "schedstat");
+Nanos time_starved(std::int32_t thread, Descriptor& schedstat) {
+  if (!schedstat) schedstat = open_about(thread, "schedstat");
+  const std::string figures = content_of(schedstat);
   const std::size_t space = figures.find(' ');
   return space == std::string::npos ? unknown_time : std::strtoll(&figures[space], nullptr, 10);
 }
 
 bool belongs_to_game(std::int32_t thread) {
-  const std::string name = read_about(thread, "comm");
+  const std::string name = content_of(open_about(thread, "comm"));
   return !name.starts_with("ringside-") && !name.starts_with("llvmpipe");
 }
 
@@ -94,7 +97,8 @@ void ThreadWatch::sample(Nanos time, std::vector<ThreadLoad>& out) {
       return known(before) && known(after) ? after - before : 0;
     };
     const bool is_busy = std::max(thread.recent_work, gain(thread.cpu, cpu)) >= busy_from;
-    const Nanos starved = is_busy || !known(thread.cpu) ? time_starved(id) : unknown_time;
+    const Nanos starved = is_busy || !known(thread.cpu) ? time_starved(id, thread.schedstat) : unknown_time;
+    if (!is_busy && thread.recent_work < busy_from / 2) thread.schedstat = {};
     const ThreadLoad load{id, thread.read_at, time, gain(thread.cpu, cpu), gain(thread.starved, starved)};
     if (load.cpu + load.starved >= least_work) {
       out.push_back(load);

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "sampler/base/descriptor.hpp"
 #include "sampler/records.hpp"
 
 namespace ringside {
@@ -18,7 +19,8 @@ class ThreadWatch {
   struct Watched {
     bool the_games = true;
     bool listed = true;
-    int named = 0;  // how often its name has been read
+    Descriptor schedstat;  // open while it is among the busiest
+    int named = 0;         // how often its name has been read
     Nanos cpu = unknown_time, read_at = 0;
     Nanos worked_at = 0;
     Nanos recent_work = 0;         // fades by an eighth with each reading

@@ -7,7 +7,8 @@
 namespace ringside {
 namespace {
 
-constexpr Nanos view_interval = 90 * millisecond;  // every second round
+constexpr Nanos view_interval = 90 * millisecond;  // each round, unless they come faster than usual
+constexpr Nanos thread_interval = 50 * millisecond;
 constexpr std::size_t hitches_kept = 32;
 constexpr Nanos longest_flush = 500 * millisecond;
 // A launcher that only probes the GPU must not take the capture's name, so a program without a window has to
@@ -32,10 +33,19 @@ Sampler::~Sampler() {
 
 void Sampler::run() {
   try {
-    for (Nanos period = 20 * millisecond; channel_.sampler_bell.wait(period);) {
+    // Most of a round's cost is cold caches, so rounds are rare. Only the threads' clocks are read in
+    // between.
+    bool halfway = false;
+    for (Nanos sleep = 20 * millisecond; channel_.sampler_bell.wait(sleep);) {
       const std::lock_guard lock(mutex_);
+      if (std::exchange(halfway, false) && !channel_.hurried.load()) {
+        watch_threads(now());
+        continue;
+      }
       take_round(false);
-      period = collector_.time_to_next_gather();
+      sleep = collector_.time_to_next_gather();
+      halfway = channel_.measuring.load() && sleep > thread_interval;
+      if (halfway) sleep /= 2;
     }
   } catch (const std::exception& error) {
     const std::lock_guard lock(mutex_);
@@ -74,15 +84,20 @@ void Sampler::start_first_capture(const Batch& batch) {
                   presented ? collector_.first_present() : batch.time);
 }
 
+void Sampler::watch_threads(Nanos time) {
+  if (channel_.measuring.load()) {
+    threads_.sample(time, thread_loads_);
+  } else {
+    threads_.pause();
+  }
+}
+
 void Sampler::take_round(bool last) {
   if (finished_) return;
   auto batch = std::make_shared<Batch>(collector_.gather(last));
   batch->marks = std::exchange(marks_, {});
-  if (channel_.measuring.load()) {
-    threads_.sample(batch->time, batch->thread_loads);
-  } else {
-    threads_.pause();
-  }
+  watch_threads(batch->time);
+  batch->thread_loads = std::exchange(thread_loads_, {});
   if (sensors_) {
     sensors_->collect(*batch);
     if (std::string gpu_id = sensors_->gpu_id(); gpu_id != subject_.gpu_id) {

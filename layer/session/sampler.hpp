@@ -40,6 +40,7 @@ class Sampler {
 
  private:
   void run();
+  void watch_threads(Nanos time);
   void take_round(bool last);
   void start_first_capture(const Batch& batch);
   void publish_view(Nanos time);
@@ -53,6 +54,7 @@ class Sampler {
   bool finished_ = false;
   Collector collector_;
   ThreadWatch threads_;
+  std::vector<ThreadLoad> thread_loads_;
   Subject subject_;
   bool has_window_ = false;
   std::array<std::uint8_t, 16> gpu_uuid_{};

@@ -8,7 +8,7 @@ namespace ringside {
 namespace {
 
 constexpr Timeline::Options timeline_options{};
-constexpr Nanos longest_period = 50 * millisecond, hidden_period = 250 * millisecond,
+constexpr Nanos longest_period = 100 * millisecond, hidden_period = 250 * millisecond,
                 shortest_period = millisecond;
 // The sampler paces itself to use about this much of each stock between two rounds.
 constexpr double stock_per_round = 0.2;

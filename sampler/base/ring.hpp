@@ -28,6 +28,8 @@ class Ring {
     std::uint32_t next = first;
     fill([&](const Item& item) { cells_[next++ & mask_].item = item; });
     cells_[first & mask_].group.store(count, std::memory_order_release);
+    // The consumer touched those cells last, so the next push would wait for another core's cache.
+    for (const std::uint32_t ahead : {1, 2, 3}) __builtin_prefetch(&cells_[(next + ahead) & mask_], 1);
     return true;
   }
 

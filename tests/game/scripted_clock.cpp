@@ -16,7 +16,7 @@ namespace {
 
 const bool scripted = std::getenv("GAME_SCRIPTED_CLOCK") != nullptr;
 std::atomic<Nanos> scripted_time{1000 * second};
-std::atomic<int> sampler_rounds{0};
+std::atomic<int> sampler_wakes{0};
 constexpr int drawing = -2;
 std::atomic<int> hud_waits_on{-1};
 
@@ -40,7 +40,7 @@ bool hud_has_work() {
 
 void let_sampler_catch_up() {
   if (!scripted || std::getenv("RINGSIDE") == nullptr) return;
-  for (const int wanted = sampler_rounds + 2; sampler_rounds < wanted || hud_has_work();) usleep(100);
+  for (const int wanted = sampler_wakes + 3; sampler_wakes < wanted || hud_has_work();) usleep(100);
 }
 
 }  // namespace ringside::test
@@ -75,8 +75,8 @@ extern "C" int ppoll(pollfd* descriptors, nfds_t count, const timespec* timeout,
     return result;
   }
   if (!scripted || !on_thread("ringside-sample")) return next(descriptors, count, timeout, mask);
-  ++sampler_rounds;
-  const timespec brief = to_timespec(200 * microsecond);
+  ++sampler_wakes;
+  const timespec brief = to_timespec(100 * microsecond);
   return next(descriptors, count, &brief, mask);
 }
 #pragma GCC visibility pop
