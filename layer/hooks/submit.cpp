@@ -11,6 +11,8 @@ namespace {
 // lend one to a call that has none, and failing that submit one alone.
 constexpr std::uint64_t slots_before_lending = 16, slots_before_own_submit = 32, slots_under_hud = 256;
 constexpr Nanos hud_counts_for = 100 * millisecond;
+constexpr std::uint32_t calls_between_timings = 17;
+constexpr Nanos longest_hook = 20 * microsecond;  // more means that the thread was pre-empted
 
 std::uint32_t short_time(Nanos time) {
   return static_cast<std::uint32_t>(std::clamp<Nanos>(time, 0, UINT32_MAX));
@@ -90,7 +92,10 @@ VkResult submit_measured(Channel& channel, Queue& queue, std::span<const Info> b
   const bool lending = fence == VK_NULL_HANDLE && unfenced >= slots_before_lending + allowance;
   if (lending) fence = queue.checkpoints.spare_fence();
 
-  const Nanos called = now();
+  // Our own part varies little, and costs less than the clock reading that times it.
+  if (queue.submit_calls++ % calls_between_timings == 0)
+    queue.hook_time = std::min(now() - entered, longest_hook);
+  const Nanos called = entered + queue.hook_time;
   const VkResult result =
       queue.device.note(down(queue.handle, static_cast<std::uint32_t>(batches.size()), sent, fence));
   if (result != VK_SUCCESS) return result;  // a failed submit has used nothing

@@ -49,7 +49,8 @@ struct Queue {
   std::atomic<bool> failed{false};  // set by the sampler: a call of ours went wrong
   bool work_unfenced = false;       // something of ours was submitted after the last checkpoint
   std::uint64_t slots_fenced = 0;
-  std::uint32_t paintings = 0;
+  std::uint32_t paintings = 0, submit_calls = 0;
+  Nanos hook_time = 0;
   Nanos painted_at = 0;
   Checkpoints checkpoints;
   Brackets brackets;

@@ -28,7 +28,9 @@ void set_up(Rig& rig, const Entrant& entrant) {
   if (entrant.layer == Entrant::Layer::mangohud) {
     enable_peer(rig, "/usr/share/vulkan/implicit_layer.d/MangoHud.json", "implicit_layer.d");
     rig.environment["MANGOHUD"] = "1";
-    if (entrant.recording) rig.environment["MANGOHUD_CONFIG"] = "autostart_log=1,log_interval=0,output_folder=" + rig.folder.path().string();
+    if (entrant.recording)
+      rig.environment["MANGOHUD_CONFIG"] =
+          "autostart_log=1,log_interval=0,output_folder=" + rig.folder.path().string();
   } else if (entrant.layer == Entrant::Layer::mesa) {
     enable_peer(rig, "/usr/share/vulkan/explicit_layer.d/VkLayer_MESA_overlay.json", "explicit_layer.d");
     rig.environment["VK_INSTANCE_LAYERS"] = "VK_LAYER_MESA_overlay";
@@ -60,8 +62,10 @@ Options Contest::play(Driver driver, const std::string& workload, const Entrant&
   }
   const Outcome outcome = run(command, rig.environment, 600 * second);
   const std::size_t figures = outcome.out.rfind("mean_ns=");
-  if (figures == std::string::npos) throw std::runtime_error(text("a run failed ({}): {}", workload, outcome.err));
-  if (fs::exists(rig.capture_path())) coverage = std::min(coverage, rig.recording().load("graphics", second).coverage.value_or(0));
+  if (figures == std::string::npos)
+    throw std::runtime_error(text("a run failed ({}): {}", workload, outcome.err));
+  if (fs::exists(rig.capture_path()))
+    coverage = std::min(coverage, rig.recording().load("graphics", second).coverage.value_or(0));
   Options result;
   for (const auto word : split(trim(std::string_view(outcome.out).substr(figures)), ' ')) result.add(word);
   return result;
@@ -69,10 +73,18 @@ Options Contest::play(Driver driver, const std::string& workload, const Entrant&
 
 double Contest::figure(std::size_t entrant, const std::string& key) const {
   std::vector<double> values;
-  for (const Options& result : results_.at(entrant)) values.push_back(static_cast<double>(result.number(key)));
+  for (const Options& result : results_.at(entrant))
+    values.push_back(static_cast<double>(result.number(key)));
   return median(values);
 }
 
-double Contest::added(std::size_t entrant, const std::string& key) const { return figure(entrant, key) - figure(0, key); }
+double Contest::added(std::size_t entrant, const std::string& key) const {
+  std::vector<double> differences;
+  for (std::size_t round = 0; round < results_[0].size(); ++round) {
+    differences.push_back(
+        static_cast<double>(results_.at(entrant)[round].number(key) - results_[0][round].number(key)));
+  }
+  return median(differences);
+}
 
 }  // namespace ringside::test

@@ -40,7 +40,8 @@ class Submitter {
     for (Set& set : sets_) {
       set.pool = stage.objects.command_pool(family);
       for (std::int64_t i = 0; i < submits; ++i) {
-        set.buffers.push_back(stage.objects.record(set.pool, [](auto) {}, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT));
+        set.buffers.push_back(stage.objects.record(
+            set.pool, [](auto) {}, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT));
       }
     }
   }
@@ -50,7 +51,8 @@ class Submitter {
     if (commands_each_ > 0) vkResetCommandPool(stage_.device.device, set.pool, 0);
     for (const VkCommandBuffer& buffer : set.buffers) {
       if (commands_each_ > 0) record(buffer);
-      const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &buffer};
+      const VkSubmitInfo batch{
+          .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &buffer};
       vkQueueSubmit(queue_, 1, &batch, VK_NULL_HANDLE);
     }
   }
@@ -81,14 +83,15 @@ class Crew {
  public:
   Crew(Stage& stage, std::int64_t threads, std::int64_t submits) : turn_(threads + 1) {
     for (std::int64_t i = 0; i < threads; ++i) {
-      threads_.emplace_back([this, submitter = Submitter(stage, static_cast<std::uint32_t>(i + 1), submits, 0)]() mutable {
-        for (turn_.arrive_and_wait(); !done_; turn_.arrive_and_wait()) {
-          const Nanos before = thread_time();
-          submitter.submit_frame();
-          time_ += thread_time() - before;
-          turn_.arrive_and_wait();
-        }
-      });
+      threads_.emplace_back(
+          [this, submitter = Submitter(stage, static_cast<std::uint32_t>(i + 1), submits, 0)]() mutable {
+            for (turn_.arrive_and_wait(); !done_; turn_.arrive_and_wait()) {
+              const Nanos before = thread_time();
+              submitter.submit_frame();
+              time_ += thread_time() - before;
+              turn_.arrive_and_wait();
+            }
+          });
     }
   }
   ~Crew() {
@@ -110,6 +113,21 @@ class Crew {
   std::atomic<Nanos> time_{0};
   std::vector<std::jthread> threads_;
 };
+
+// The render thread gets a core to itself, and every other thread the rest.
+void separate_render_thread() {
+  cpu_set_t others, own;
+  sched_getaffinity(0, sizeof others, &others);
+  if (CPU_COUNT(&others) < 2) return;
+  const int core = sched_getcpu();
+  CPU_ZERO(&own);
+  CPU_SET(core, &own);
+  CPU_CLR(core, &others);
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    const pid_t thread = std::stoi(task.path().filename());
+    sched_setaffinity(thread, sizeof own, thread == getpid() ? &own : &others);
+  }
+}
 
 void play(const Options& options) {
   const Nanos started = now();
@@ -133,17 +151,22 @@ void play(const Options& options) {
   };
   for (const Nanos warm = now() + options.number("warm_ms") * millisecond; now() < warm;) frame();
 
+  if (options.has("pin")) separate_render_thread();
   const std::int64_t resident_before = resident_kib();
-  const Nanos begin = now(), ours_before = ringside_threads_time(), process_before = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  const Nanos begin = now(), ours_before = ringside_threads_time(),
+              process_before = read_clock(CLOCK_PROCESS_CPUTIME_ID);
   std::vector<Nanos> costs;
   for (auto frames = options.number("frames"); frames > 0; --frames) frame();
-  for (const Nanos end = now() + options.number("ms") * millisecond; costs.empty() || now() < end;) costs.push_back(frame());
+  for (const Nanos end = now() + options.number("ms") * millisecond; costs.empty() || now() < end;)
+    costs.push_back(frame());
   const auto elapsed = static_cast<double>(now() - begin), count = static_cast<double>(costs.size());
   const Nanos process = read_clock(CLOCK_PROCESS_CPUTIME_ID) - process_before;
   std::sort(costs.begin(), costs.end());
-  std::puts(text("mean_ns={:.0f} p99_ns={} process_ns={:.0f} first_frame_ns={} own_threads_ppm={:.0f} fps={:.0f} resident_kib={} growth_kib={}",
-                 static_cast<double>(std::accumulate(costs.begin(), costs.end(), Nanos{0})) / count, costs[costs.size() * 99 / 100],
-                 static_cast<double>(process) / count, to_first_frame, 1e6 * static_cast<double>(ringside_threads_time() - ours_before) / elapsed,
+  std::puts(text("mean_ns={:.0f} p99_ns={} process_ns={:.0f} first_frame_ns={} own_threads_ppm={:.0f} "
+                 "fps={:.0f} resident_kib={} growth_kib={}",
+                 static_cast<double>(std::accumulate(costs.begin(), costs.end(), Nanos{0})) / count,
+                 costs[costs.size() * 99 / 100], static_cast<double>(process) / count, to_first_frame,
+                 1e6 * static_cast<double>(ringside_threads_time() - ours_before) / elapsed,
                  count / elapsed * second, resident_kib(), resident_kib() - resident_before)
                 .c_str());
 }
