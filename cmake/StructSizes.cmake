@@ -1,18 +1,18 @@
 # Writes a `case <sType>: return sizeof(<struct>);` line for each struct that vulkan_core.h names after its
-# sType.
+# sType. The sType is written as a number, since the header hides the names of provisional ones.
 function(ringside_write_struct_sizes header output)
   file(STRINGS ${header} types REGEX "^    VK_STRUCTURE_TYPE_[A-Z0-9_]+ = [0-9]")
-  list(TRANSFORM types REPLACE "^ *VK_STRUCTURE_TYPE_([A-Z0-9_]+) .*" "\\1")
   foreach(type IN LISTS types)
-    string(REPLACE "_" "" letters ${type})
-    set(type_of_${letters} ${type})
+    string(REPLACE "_" "" type ${type})
+    string(REGEX MATCH "VKSTRUCTURETYPE([A-Z0-9]+) = ([0-9]+)" type ${type})
+    set(type_of_${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
   endforeach()
   file(STRINGS ${header} structs REGEX "^typedef struct Vk[A-Za-z0-9]+ {")
   list(TRANSFORM structs REPLACE "^typedef struct Vk([A-Za-z0-9]+) .*" "\\1")
   foreach(struct IN LISTS structs)
     string(TOUPPER ${struct} letters)
     if(DEFINED type_of_${letters})
-      string(APPEND cases "case VK_STRUCTURE_TYPE_${type_of_${letters}}: return sizeof(Vk${struct});\n")
+      string(APPEND cases "case ${type_of_${letters}}: return sizeof(Vk${struct});\n")
     endif()
   endforeach()
   file(CONFIGURE OUTPUT ${output} CONTENT "${cases}")

@@ -8,7 +8,7 @@ namespace ringside {
 namespace {
 
 std::size_t size_of(VkStructureType type) {
-  switch (type) {
+  switch (static_cast<int>(type)) {
 #include "struct_sizes.inc"
     case VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO:
       return sizeof(VkLayerDeviceCreateInfo);
