@@ -4,6 +4,8 @@
 // After xcb.h, whose types it uses.
 #include <vulkan/vulkan_xcb.h>
 
+#include <algorithm>
+
 namespace ringside::test {
 
 struct Window::Chain {

@@ -8,13 +8,16 @@ shift 3
 
 arch=$(uname -m)
 manifest=/usr/share/vulkan/icd.d/lvp_icd.$arch.json
-driver=$(jq -r .ICD.library_path "$manifest")
+[[ -e $manifest ]] || manifest=${manifest/.$arch/}
+folder=/usr/lib/$arch-linux-gnu
+# A newer vkcube opens the loader by itself, so ldd does not name it.
+libraries=("$folder/libvulkan_lvp.so" "$folder/libvulkan.so.1")
 binds=()
 while read -r file; do
   binds+=(--ro-bind "$file" "$file")
 done < <(
-  printf '%s\n' "$program" "$manifest" "$driver" "/tmp/.X11-unix/X${DISPLAY#:}" /sys/devices/system/cpu
-  ldd "$program" "$driver" | grep -oP '/\S+(?= \(0x)' | sort -u
+  printf '%s\n' "$program" "$manifest" "${libraries[@]}" "/tmp/.X11-unix/X${DISPLAY#:}" /sys/devices/system/cpu
+  ldd "$program" "${libraries[@]}" | grep -oP '/\S+(?= \(0x)' | sort -u
 )
 
 exec bwrap --unshare-all --share-net --die-with-parent --proc /proc --dev /dev --tmpfs /tmp "${binds[@]}" \

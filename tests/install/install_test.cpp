@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "sampler/base/text.hpp"
 #include "tests/support/display.hpp"
 #include "tests/support/paths.hpp"

@@ -93,12 +93,16 @@ TEST_CASE("so does an OpenGL program on Zink") {
 }
 
 TEST_CASE("so does a Wayland program") {
-  if (lacks_program("weston") || lacks_program("vkcube-wayland")) return;
+  if (lacks_program("weston")) return;
+  // Newer releases have one vkcube for every window system.
+  Words cube =
+      fs::exists("/usr/bin/vkcube-wayland") ? Words{"vkcube-wayland"} : Words{"vkcube", "--wsi", "wayland"};
   Desk desk;
   const Weston weston(desk.display);
   for (const auto& [name, value] : weston.environment()) desk.environment[name] = value;
-  desk.check_main_job({"vkcube-wayland"});
-  const Outcome ended = run({"vkcube-wayland", "--c", "20"}, desk.environment);
+  desk.check_main_job(cube);
+  cube.insert(cube.end(), {"--c", "20"});
+  const Outcome ended = run(cube, desk.environment);
   CHECK(ended.exit_code == 0);
 }
 
