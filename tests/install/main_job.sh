@@ -26,6 +26,7 @@ trap 'kill $game; wait $game || true' EXIT
 
 eventually is_playing
 eventually hud_shows
+[[ -z ${SCREENSHOT:-} ]] || { sleep 2 && xwd -root -silent | convert xwd:- "$SCREENSHOT"; }
 xdotool mousemove 250 250 key ctrl+shift+o
 eventually hud_is_hidden
 ringside ctl show >/dev/null
