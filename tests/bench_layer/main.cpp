@@ -13,7 +13,8 @@ constexpr std::size_t ours = 1, mangohud = 2, mesa = 3;
 
 class Bench {
  public:
-  explicit Bench(const Options& options) : only_(options.word("only")), rounds_(static_cast<int>(options.number("rounds", 7))) {}
+  explicit Bench(const Options& options)
+      : only_(options.word("only")), rounds_(static_cast<int>(options.number("rounds", 7))) {}
 
   void targets() {
     row("Cost added", "Ringside", "MangoHud", "Mesa", "ratio", "target", "");
@@ -30,7 +31,8 @@ class Bench {
   void other_uses() {
     std::puts("");
     row("Other uses, at 144 fps", "thread", "own threads", "process", "", "", "");
-    for (const char* preset : {"minimal", "detailed", "timeline"}) other(text("preset={}", preset), Driver::lavapipe, "", text("preset={}", preset));
+    for (const char* preset : {"minimal", "detailed", "timeline"})
+      other(text("preset={}", preset), Driver::lavapipe, "", text("preset={}", preset));
     other("4K", Driver::lavapipe, "width=3840 height=2160", "");
     other("200 submits, fake driver", Driver::fake, "submits=200", "");
     other("200 submits, detail=full, fake driver", Driver::fake, "submits=200", "detail=full");
@@ -54,11 +56,14 @@ class Bench {
   bool wanted(const std::string& name) const { return contains(name, only_); }
   std::string verdict(bool met) { return all_met &= met, met ? "met" : "MISSED"; }
 
-  void against_peers(const std::string& name, const Contest& contest, const char* key, double target, std::string (*show)(double), bool with_mesa = true) {
-    const double cheapest = std::min(contest.added(mangohud, key), contest.added(with_mesa ? mesa : mangohud, key));
+  void against_peers(const std::string& name, const Contest& contest, const char* key, double target,
+                     std::string (*show)(double), bool with_mesa = true) {
+    const double cheapest =
+        std::min(contest.added(mangohud, key), contest.added(with_mesa ? mesa : mangohud, key));
     const double ratio = contest.added(ours, key) / cheapest;
-    row(name, show(contest.added(ours, key)), show(contest.added(mangohud, key)), with_mesa ? show(contest.added(mesa, key)) : "",
-        text("{:.2f}", ratio), text("{:.2f}", target), verdict(cheapest > 0 && ratio <= target));
+    row(name, show(contest.added(ours, key)), show(contest.added(mangohud, key)),
+        with_mesa ? show(contest.added(mesa, key)) : "", text("{:.2f}", ratio), text("{:.2f}", target),
+        verdict(cheapest > 0 && ratio <= target));
   }
 
   void against_limit(const std::string& name, double value, double limit, std::string (*show)(double)) {
@@ -72,43 +77,53 @@ class Bench {
                           {{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}}, rounds_);
     against_peers(name, contest, "mean_ns", target, micros);
     against_peers("  99th percentile", contest, "p99_ns", 0.5, micros);
-    if (paced) against_limit("  our own threads, of a core", contest.figure(ours, "own_threads_ppm"), 5000, percent);
+    if (paced)
+      against_limit("  our own threads, of a core", contest.figure(ours, "own_threads_ppm"), 5000, percent);
     row("  whole process, mostly lavapipe's drawing", micros(contest.added(ours, "process_ns")),
         micros(contest.added(mangohud, "process_ns")), micros(contest.added(mesa, "process_ns")), "", "", "");
-    const Contest recorded(Driver::lavapipe, "warm_ms=1000 ms=1000 " + workload, {{Layer::ringside, "", true}}, 1);
+    const Contest recorded(Driver::lavapipe, "warm_ms=1000 ms=1000 " + workload,
+                           {{Layer::ringside, "", true}}, 1);
     row("  submissions measured", percent(recorded.coverage * 1e6), "", "", "", "", "");
   }
 
   void capturing() {
     if (!wanted("Capturing")) return;
     // MangoHud's log starts after a second.
-    const Contest contest(Driver::lavapipe, "warm_ms=1300 ms=1000", {{Layer::ringside, "", true}, {Layer::mangohud, "", true}}, rounds_);
+    const Contest contest(Driver::lavapipe, "warm_ms=1300 ms=1000",
+                          {{Layer::ringside, "", true}, {Layer::mangohud, "", true}}, rounds_);
     against_peers("Capturing, against logging every frame", contest, "mean_ns", 1.0 / 3, micros, false);
   }
 
   void hidden() {
     if (!wanted("Hidden")) return;
     const Contest contest(Driver::fake, "warm_ms=300 ms=500", {{Layer::ringside, "visible=false"}}, rounds_);
-    against_limit("Hidden, on the fake driver", contest.added(ours, "mean_ns"), 1000, [](double nanos) { return text("{:.2f} µs", nanos / 1e3); });
+    against_limit("Hidden, on the fake driver", contest.added(ours, "mean_ns"), 1000,
+                  [](double nanos) { return text("{:.2f} µs", nanos / 1e3); });
   }
 
   void first_frame() {
     if (!wanted("Delay")) return;
-    const Contest contest(Driver::lavapipe, "ms=0", {{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}}, 3 * rounds_);
+    const Contest contest(Driver::lavapipe, "ms=0", {{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}},
+                          3 * rounds_);
     against_peers("Delay to the first frame", contest, "first_frame_ns", 0.5, millis);
   }
 
   void memory() {
     if (!wanted("Memory")) return;
-    const Contest contest(Driver::fake, "warm_ms=10000 frames=1000000 fps=20000", {{Layer::ringside, "recorder=off"}, {Layer::ringside}}, 1);
+    const Contest contest(Driver::fake, "warm_ms=10000 frames=1000000 fps=20000",
+                          {{Layer::ringside, "recorder=off"}, {Layer::ringside}}, 1);
     against_limit("Memory, on the fake driver", contest.added(ours, "resident_kib"), 8 * 1024, mebibytes);
     against_limit("  its growth over a million frames", contest.added(ours, "growth_kib"), 512, mebibytes);
-    against_limit("  the flight recorder's", contest.added(2, "resident_kib") - contest.added(ours, "resident_kib"), 16 * 1024, mebibytes);
+    against_limit("  the flight recorder's",
+                  contest.added(2, "resident_kib") - contest.added(ours, "resident_kib"), 16 * 1024,
+                  mebibytes);
   }
 
-  void other(const std::string& name, Driver driver, const std::string& workload, const std::string& settings) {
+  void other(const std::string& name, Driver driver, const std::string& workload,
+             const std::string& settings) {
     if (!wanted(name)) return;
-    const Contest contest(driver, "warm_ms=700 ms=2000 fps=144 " + workload, {{Layer::ringside, settings}}, 3);
+    const Contest contest(driver, "warm_ms=700 ms=2000 fps=144 " + workload, {{Layer::ringside, settings}},
+                          3);
     row(name, micros(contest.added(ours, "mean_ns")), percent(contest.figure(ours, "own_threads_ppm")),
         micros(contest.added(ours, "process_ns")), "", "", "");
   }
@@ -125,11 +140,13 @@ int main(int argc, char** argv) try {
   Options options;
   for (int i = 1; i < argc; ++i) options.add(argv[i]);
   if (fs::exists(current_vulkan())) setenv("RINGSIDE_TEST_STACK", "current", 0);
-  std::puts(test_stack() == "current" ? "On a current lavapipe, headless, 1080p.\n" : "On the system's lavapipe under Xvfb, 1080p.\n");
+  std::puts(test_stack() == "current" ? "On a current lavapipe, headless, 1080p.\n"
+                                      : "On the system's lavapipe under Xvfb, 1080p.\n");
   Bench bench(options);
   bench.targets();
   if (options.has("all")) bench.other_uses();
-  std::puts(bench.all_met ? "\nEvery target is met." : "\nSome targets were missed. The figures need an otherwise idle machine.");
+  std::puts(bench.all_met ? "\nEvery target is met."
+                          : "\nSome targets were missed. The figures need an otherwise idle machine.");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

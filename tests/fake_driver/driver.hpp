@@ -32,7 +32,7 @@
 //   no_host_reset;  refuse_extensions  lists those that Ringside adds, but fails when asked for them
 //   buffer_cost_us       CPU time per command buffer submitted;  hud_us  GPU time of a draw
 //   vsync_hz;  early_acquire  acquire returns at once and its semaphore waits;  shuffle  images out of order
-//   usage                that surfaces support
+//   usage                that surfaces support;  refuse_usage  that they list, but swapchains fail with
 namespace ringside::test::fake {
 
 struct Config {

@@ -30,6 +30,8 @@ VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR* info,
                           VkSwapchainKHR* out) {
   if ((info->imageUsage & ~config().options.number("usage", 0x1f)) != 0)
     misuse("a usage that the surface lacks");
+  const bool refused = (info->imageUsage & config().options.number("refuse_usage")) != 0;
+  if (refused || info->imageExtent.width == 0) return VK_ERROR_INITIALIZATION_FAILED;
   auto& swapchain = InDriver(handle).make<Swapchain>(out);
   swapchain.free_at.resize(info->minImageCount);
   swapchain.present_waits.resize(info->minImageCount);

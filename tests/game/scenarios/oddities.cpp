@@ -13,7 +13,7 @@ class ReadOnly {
   Struct* add(const Struct& value) {
     mprotect(page_, size, PROT_READ | PROT_WRITE);
     auto* copy = new (page_ + used_) Struct(value);
-    used_ += (sizeof value + 7) / 8 * 8;
+    used_ += (sizeof(Struct[1]) + 7) / 8 * 8;
     mprotect(page_, size, PROT_READ);
     return copy;
   }
@@ -143,6 +143,30 @@ SCENARIO(bare) {
   Stage stage(options);
   vkDestroySwapchainKHR(stage.device.device, VK_NULL_HANDLE, nullptr);
   vkDestroySurfaceKHR(stage.instance.handle, VK_NULL_HANDLE, nullptr);
+}
+
+// A device made of two GPUs.
+SCENARIO(two_gpus) {
+  const vk::Instance instance;
+  const VkPhysicalDevice gpus[] = {instance.gpus()[0], instance.gpus()[0]};
+  const VkDeviceGroupDeviceCreateInfo group{VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO, nullptr, 2,
+                                            gpus};
+  const vk::Device device(gpus[0], {0}, {}, &group);
+  vk::Objects objects(device);
+  vk::submit(device.queue(0), {{objects.record(objects.command_pool(0), [](auto) {})}});
+  vkDeviceWaitIdle(device.device);
+}
+
+// Makes and destroys objects with allocation callbacks, which must reach the driver.
+SCENARIO(allocator) {
+  Stage stage(options);
+  const VkAllocationCallbacks callbacks{};
+  const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+  const VkDevice device = stage.device.device;
+  VkSemaphore semaphore = VK_NULL_HANDLE;
+  vk::check(vkCreateSemaphore(device, &info, &callbacks, &semaphore), "making a semaphore");
+  vkDestroySemaphore(device, semaphore, &callbacks);
+  vkDestroySwapchainKHR(device, VK_NULL_HANDLE, &callbacks);
 }
 
 // Ends properly whatever fails, and says how far it got.

@@ -77,6 +77,22 @@ SCENARIO(resize) {
   }
 }
 
+// Fails to make a new swapchain, presents the retired one's image all the same, and starts afresh.
+SCENARIO(failed_resize) {
+  Stage stage(options);
+  for (int round = 0; round < 2; ++round) {
+    Window window(stage);
+    for (std::int64_t frame = 1; frame < 30; end_frame(frame++)) window.frame();
+    const Window::Image image = window.draw();
+    VkSwapchainCreateInfoKHR impossible = window.info;
+    impossible.oldSwapchain = image.swapchain;
+    impossible.imageExtent = {};
+    VkSwapchainKHR none = VK_NULL_HANDLE;
+    say(text("{}", static_cast<int>(vkCreateSwapchainKHR(stage.device.device, &impossible, nullptr, &none))));
+    vk::check(window.present(image), "presenting");
+  }
+}
+
 // Tells the display that one pixel has changed, behind a struct that has to be copied to reach it.
 SCENARIO(damage) {
   Stage stage(options);

@@ -75,6 +75,25 @@ SCENARIO(three_queues) {
   }
 }
 
+// A protected batch, which cannot be timed, that runs for 5 s.
+SCENARIO(unmeasured_hang) {
+  Stage stage(options);
+  Window window(stage);
+  for (int frame = 0; frame < 30; ++frame, idle_for(10 * ms)) open_with_a_frame(window);
+  const Window::Image image = window.draw();
+  const VkCommandBuffer endless =
+      stage.record(0, [](VkCommandBuffer commands) { vkCmdDispatch(commands, 5'000'000, 1, 1); });
+  const VkProtectedSubmitInfo protection{VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO, nullptr, VK_TRUE};
+  const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           .pNext = &protection,
+                           .commandBufferCount = 1,
+                           .pCommandBuffers = &endless};
+  vk::check(vkQueueSubmit(stage.queues[0], 1, &batch, VK_NULL_HANDLE), "submitting");
+  window.present(image);
+  for (int step = 0; step < 60; ++step, idle_for(50 * ms)) let_sampler_catch_up();
+  std::exit(0);
+}
+
 // A batch that runs for 5 s, with two more behind it.
 SCENARIO(hang) {
   Stage stage(options);

@@ -1,4 +1,4 @@
-ringside_suite(layer ringside_test_rig dep::vulkan_headers)
+ringside_suite(layer ringside_test_rig ringside_vulkan)
 add_dependencies(test_layer shim)
 # Some of these compare with the host's clock.
 set_tests_properties(layer PROPERTIES RUN_SERIAL ON)

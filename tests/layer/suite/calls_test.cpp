@@ -65,8 +65,8 @@ Words as_the_game_made_them(const CallLog& log) {
 TEST_CASE("apart from the documented edits, the driver gets the same calls and the game the same output") {
   for (const char* script :
        {"three_queues", "three_queues form=vkQueueSubmit2", "frames frames=60 submits=20 waits=3 family=1",
-        "windows ids frames=40", "present_elsewhere frames=60 every=2", "resize frames=100",
-        "odd_batches protected frames=20", "read_only unknown", "bare"}) {
+        "windows ids frames=40", "present_elsewhere frames=60 every=2", "resize frames=100", "failed_resize",
+        "allocator", "odd_batches protected frames=20", "read_only unknown", "bare"}) {
     CAPTURE(script);
     const Played with = play(script), without = play(script, {}, {}, false);
     check_clean(with.outcome);
@@ -190,6 +190,14 @@ TEST_CASE("usage is added only where it is supported, needed and safe") {
   CHECK(usage("wide_usage frames=1 usage=16", "families=gc") == 16);
 }
 
+TEST_CASE("a swapchain that fails with the usage that we added is made as the game asked") {
+  CHECK(clean_log("frames frames=40 usage=16", "refuse_usage=1").paintings().size() > 10);
+}
+
+TEST_CASE("a device that spans several GPUs gets no brackets") {
+  CHECK(clean_log("two_gpus").with("game QueueSubmit", "buffers #1 ]").size() == 1);
+}
+
 TEST_CASE("the HUD is copied in where it cannot be drawn, on the presenting queue alone") {
   for (const auto& [script, gpu] : {std::pair{"frames frames=40", "families=c"},
                                     {"frames frames=40 family=1", "families=gc"},
@@ -259,7 +267,8 @@ TEST_CASE("failing each call of ours in turn changes nothing for the game") {
             (name.ends_with("CommandBuffer") || name.ends_with("CommandBuffers") || sanitized))
           continue;
         const Played played = play(script, gpu, text("fail={} fail_at={}", name, nth));
-        INFO(name, " ", nth, ": ", played.outcome.err);
+        const std::string context = text("{} {}: {}", name, nth, played.outcome.err);
+        INFO(context);
         CHECK(played.outcome.out == "finished 12 frames\n");
         CHECK(played.outcome.exit_code == 0);
         CHECK_FALSE(contains(played.outcome.err, "misuse"));

@@ -116,6 +116,12 @@ TEST_CASE("a hung GPU is busy, with work waiting behind it") {
     check_load(record(gpu, "hang").load("graphics", 0, 2 * second), 0, 2, 1);
 }
 
+TEST_CASE("a GPU that hangs in work that could not be timed is unknown, not idle") {
+  const QueueLoad load = record("", "unmeasured_hang").load("graphics", 2 * second);
+  CHECK_FALSE(load.busy_percent);
+  CHECK(contains(load.queue.no_busy_reason, "stuck"));
+}
+
 TEST_CASE("work behind a closed gate is queued while it is still held") {
   check_load(record("", "gate count=5 frames=40").load("graphics", 0, second), 5, 0, 0);
 }
