@@ -237,7 +237,9 @@ TEST_CASE("XWayland: keys that were released while a Wayland window had the focu
   xcb_connection_t* game = xcb_connect(display.c_str(), nullptr);
   const xcb_window_t root = xcb_setup_roots_iterator(xcb_get_setup(game)).data->root,
                      window = xcb_generate_id(game);
-  xcb_create_window(game, 0, window, root, 0, 0, 50, 50, 0, XCB_WINDOW_CLASS_INPUT_OUTPUT, 0, 0, nullptr);
+  const std::uint32_t black = 0;  // XWayland shows a window only once something is drawn in it
+  xcb_create_window(game, 0, window, root, 0, 0, 50, 50, 0, XCB_WINDOW_CLASS_INPUT_OUTPUT, 0,
+                    XCB_CW_BACK_PIXEL, &black);
   xcb_map_window(game, window);
   xcb_flush(game);
   setenv("DISPLAY", display.c_str(), 1);

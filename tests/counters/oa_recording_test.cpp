@@ -41,7 +41,8 @@ class Recording {
     return run({ringside_program(), "report", folder / "oa.record", "--json"});
   }
   std::string summary() const {
-    return query(read().out, ".oa.metrics | [.GpuTime, .GpuCoreClocks, .GpuBusy]");
+    // Without arithmetic, jq 1.7 keeps a number as it was written.
+    return query(read().out, ".oa.metrics | [.GpuTime, .GpuCoreClocks, .GpuBusy] | map(. + 0)");
   }
 
  private:
