@@ -147,6 +147,9 @@ void add_instance_functions(EntryPoints& table) {
     return give_list({reinterpret_cast<VkPhysicalDevice>(&reinterpret_cast<Instance*>(handle)->gpu)}, count,
                      out);
   });
+  // Without this the loader allows no device group.
+  ENTRY_POINT(table, EnumeratePhysicalDeviceGroups,
+              [](auto, auto count, auto) { return *count = 0, VK_SUCCESS; });
   ENTRY_POINT(table, CreateDevice, create_device);
   ENTRY_POINT(table, DestroyDevice, [](auto handle, auto) {
     const std::unique_ptr<Device> device(reinterpret_cast<Device*>(handle));
