@@ -70,6 +70,15 @@ bool add_number(SourceSetup& setup, const std::string& path, const Metric& metri
       });
 }
 
+bool add_power_limit(SourceSetup& setup, const std::string& path) {
+  return add_file(
+      setup, path, SensorDemand::everything,
+      [series = setup.series(metrics::gpu_power_limit)](SensorFile& file, Nanos time, Batch& out) {
+        const Reading watts = file.reading(series, time, 1e-6);
+        out.readings.push_back(watts.value == 0 ? Reading{series, time, {}, "no limit is set"} : watts);
+      });
+}
+
 bool add_time_share(SourceSetup& setup, const std::string& path, const Metric& metric, std::string instance) {
   return add_file(
       setup, path, SensorDemand::everything,

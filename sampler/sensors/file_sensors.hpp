@@ -66,6 +66,8 @@ using FileReader = std::function<void(SensorFile& file, Nanos time, Batch& out)>
 bool add_file(SourceSetup& setup, const std::string& path, SensorDemand demand, FileReader read);
 bool add_number(SourceSetup& setup, const std::string& path, const Metric& metric, double scale = 1,
                 SensorDemand demand = SensorDemand::everything, std::string instance = {});
+// From microwatts.
+bool add_power_limit(SourceSetup& setup, const std::string& path);
 // From a count of milliseconds.
 bool add_time_share(SourceSetup& setup, const std::string& path, const Metric& metric, std::string instance);
 // gpu.energy and gpu.power, from microjoules.

@@ -53,7 +53,7 @@ void add_video_memory(SourceSetup& setup, int (*query)(const Host&, const Descri
     const std::string reason = error != 0 ? reason_for(error)
                                : memory.total == 0
                                    ? "the GPU has no memory of its own"
-                                   : "this kernel tells only privileged processes: start ringside-service";
+                                   : "this kernel tells only privileged processes: use sudo ringside top";
     for (const auto& [series, bytes] : {std::pair(used, memory.used), std::pair(total, memory.total)}) {
       out.readings.push_back(bytes > 0 ? Reading{series, time, static_cast<double>(bytes)}
                                        : Reading{series, time, {}, reason});

@@ -1,6 +1,7 @@
 #include "sampler/sensors/processes.hpp"
 
 #include <sys/inotify.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -13,8 +14,10 @@ namespace {
 
 // A little under a second, so that a caller with that period never just misses one.
 constexpr Nanos sweep_spacing = 900 * millisecond;
-// Catches a descriptor that was opened in another mount namespace's /dev, or handed over late.
+// Catches a descriptor that another user's process opened, and handed over much later.
 constexpr Nanos unprompted_sweep_spacing = 60 * second;
+// A new process may have inherited a descriptor, or be about to enter a container.
+constexpr std::uint64_t sweeps_while_new = 5;
 
 constexpr std::string_view node_folder = "/dev/dri";
 
@@ -49,6 +52,15 @@ bool node_was_opened(const Descriptor& watch) {
   return opened;
 }
 
+// Docker makes new nodes for each container, and opening those sets off no watch.
+bool has_own_nodes(const Host& host, std::int32_t pid) {
+  struct stat theirs {};
+  struct stat ours {};
+  return stat(host.path_of(text("/proc/{}/root{}", pid, node_folder)).c_str(), &theirs) == 0 &&
+         stat(host.path_of(node_folder).c_str(), &ours) == 0 &&
+         (theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino);
+}
+
 }  // namespace
 
 std::vector<DrmFile> drm_files_of(const Host& host, std::int32_t pid) {
@@ -67,48 +79,57 @@ std::vector<DrmFile> drm_files_of(const Host& host, std::int32_t pid) {
   return files;
 }
 
-bool DrmFileFinder::is_due(const Host& host) {
+bool DrmFileFinder::owes_full_sweep(const Host& host) {
   if (!known(last_sweep_) && host.has_live_nodes() && host.exists(std::string(node_folder))) {
     watch_ = Descriptor(inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
     sweeps_owed_ = 1;
   }
-  const Nanos waited = known(last_sweep_) ? host.now() - last_sweep_ : unprompted_sweep_spacing;
-  if (host.bundle_steps() > 0) return waited != 0;
-  if (waited < sweep_spacing) return false;
   if (!watch_) return true;
 
   // Whoever opened the node may be about to pass it on, as a display server does, so look twice.
   if (node_was_opened(watch_)) sweeps_owed_ = 2;
-  if (sweeps_owed_ == 0 && waited < unprompted_sweep_spacing) return false;
+  if (sweeps_owed_ == 0 && host.now() - last_full_sweep_ < unprompted_sweep_spacing) return false;
   sweeps_owed_ = std::max(sweeps_owed_ - 1, 0);
   if (!add_watches(host, watch_)) watch_ = Descriptor();
   return true;
 }
 
-void DrmFileFinder::sweep(const Host& host) {
+void DrmFileFinder::sweep(const Host& host, bool full) {
   last_sweep_ = host.now();
+  if (full) last_full_sweep_ = last_sweep_;
   ++sweeps_;
   auto files = std::make_shared<std::vector<DrmFile>>();
   for (const std::string& name : host.list("/proc")) {
-    const auto pid = to_id(name);
-    const auto activity = pid && *pid > 0 ? host.process_activity(*pid) : std::nullopt;
-    if (!activity) continue;
-    Process& process = processes_[*pid];
-    if (process.seen_in == 0 || process.activity != *activity) {
-      process.activity = *activity;
-      process.files = drm_files_of(host, *pid);
-      for (DrmFile& file : process.files) file.scan = sweeps_;
+    const std::int32_t pid = to_id(name).value_or(0);
+    if (pid == 0) continue;
+    Process& process = processes_[pid];
+    if (process.seen_in == 0) process.first_seen_in = sweeps_;
+    const bool is_new = process.first_seen_in > 1 && sweeps_ - process.first_seen_in < sweeps_while_new;
+    if (full || is_new || process.has_own_nodes) {
+      const auto activity = host.process_activity(pid);
+      if (!activity) continue;
+      if (process.seen_in == 0 || process.activity != *activity) {
+        process.activity = *activity;
+        process.has_own_nodes = watch_ && has_own_nodes(host, pid);
+        process.files = drm_files_of(host, pid);
+        for (DrmFile& file : process.files) file.scan = sweeps_;
+      }
     }
     process.seen_in = sweeps_;
     files->insert(files->end(), process.files.begin(), process.files.end());
   }
   std::erase_if(processes_, [this](const auto& entry) { return entry.second.seen_in != sweeps_; });
-  files_ = std::move(files);
+  if (full || *files != *files_) files_ = std::move(files);
 }
 
 DrmFileFinder::Files DrmFileFinder::find(const Host& host) {
   const std::lock_guard lock(mutex_);
-  if (is_due(host)) sweep(host);
+  const Nanos waited = known(last_sweep_) ? host.now() - last_sweep_ : sweep_spacing;
+  if (host.bundle_steps() > 0) {
+    if (waited != 0) sweep(host, true);
+  } else if (waited >= sweep_spacing) {
+    sweep(host, owes_full_sweep(host));
+  }
   return files_;
 }
 

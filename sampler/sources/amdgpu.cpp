@@ -71,7 +71,7 @@ void add_power(SourceSetup& setup, const std::string& hwmon) {
   } else {
     add_number(setup, path, gpu_power, 1e-6, summary);
   }
-  add_number(setup, hwmon + "/power1_cap", gpu_power_limit, 1e-6);
+  add_power_limit(setup, hwmon + "/power1_cap");
 }
 
 // The file counts packets for a second, and gives their largest size, so the figures are upper bounds.

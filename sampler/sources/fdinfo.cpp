@@ -46,6 +46,7 @@ class GpuClients final : public Source {
     if (auto files = finder_->find(host_); files != files_) adopt(std::move(files));
     ClientList list{.time = time, .scope = scope_};
     ++round_;
+    has_counters_ = false;
     for (Holder& holder : holders_) read(holder, list);
     std::erase_if(holders_, [](const Holder& holder) { return holder.foreign; });
     std::erase_if(clients_, [this](const auto& entry) { return entry.second.round != round_; });
@@ -118,6 +119,7 @@ class GpuClients final : public Source {
     if (holder.client && holder.client != id) holder.name = process_name(host_, file.pid);
     holder.client = id;
     if (counted(id)) return;
+    for (const Fdinfo::Engine& engine : info->engines) has_counters_ |= engine.nanoseconds || engine.cycles;
     Tracked& tracked = clients_[id];
     tracked.round = round_;
     list.clients.push_back({.device = gpu_.id,
@@ -150,8 +152,10 @@ class GpuClients final : public Source {
         if (engine.busy_percent) sum = std::min(sum.value_or(0) + *engine.busy_percent, 100.0);
       }
     }
-    const char* reason = !sums.empty()          ? needs_second_reading
+    const bool needs_profiling = gpu_.driver == "panfrost" || gpu_.driver == "panthor";
+    const char* reason = has_counters_          ? needs_second_reading
                          : list.clients.empty() ? "no process that this user may look into has the GPU open"
+                         : needs_profiling      ? "switch on the GPU's profiling file in sysfs"
                                                 : "the driver gives no engine times";
     std::optional<double> busiest;
     for (const auto& [name, series] : engines_) {
@@ -172,7 +176,8 @@ class GpuClients final : public Source {
   const Scope scope_;
   const std::int32_t own_pid_;  // a tool's own queries make it a client
   const SeriesRef busy_;
-  bool idle_is_known_;  // seeing no client means something only to one who can see them
+  bool idle_is_known_;         // seeing no client means something only to one who can see them
+  bool has_counters_ = false;  // in this round
   DrmFileFinder::Files files_;
   std::vector<Holder> holders_;
   std::map<std::uint64_t, Tracked> clients_;

@@ -50,7 +50,7 @@ void open(SourceSetup& setup) {
   const std::string hwmon = hwmon_folder(setup);
   if (!setup.host.exists(hwmon)) return;
   add_energy(setup, hwmon + "/energy1_input", SensorDemand::summary, "");
-  add_number(setup, hwmon + "/power1_max", gpu_power_limit, 1e-6);
+  add_power_limit(setup, hwmon + "/power1_max");
   add_number(setup, hwmon + "/temp1_input", gpu_temperature, 1e-3, SensorDemand::summary);
   add_number(setup, hwmon + "/in0_input", gpu_voltage);
   add_number(setup, hwmon + "/fan1_input", gpu_fan);

@@ -58,7 +58,7 @@ void add_hwmon(SourceSetup& setup, const std::string& hwmon) {
   const std::string package = add_energy(setup, hwmon + "/energy1_input", summary, "") ? "package" : "";
   add_energy(setup, hwmon + "/energy2_input", demand_for(package), package);
   for (const char* limit : {"/power1_max", "/power1_cap", "/power2_max", "/power2_cap"}) {
-    if (add_number(setup, hwmon + limit, gpu_power_limit, 1e-6)) break;
+    if (add_power_limit(setup, hwmon + limit)) break;
   }
   add_number(setup, hwmon + "/temp2_input", gpu_temperature, 1e-3, summary);
   add_number(setup, hwmon + "/temp3_input", gpu_temperature, 1e-3, everything, "memory");

@@ -228,7 +228,7 @@ TEST_CASE(
     host.listings = 0;
     host.time += second;
     finder.find(host);
-    CHECK(host.listings == (watched ? 0 : 1));
+    CHECK(host.listings == 1);
 
     if (watched) read_file(machine.root() + "/dev/dri/renderD128");
     machine.add_descriptor(7, 5, "/dev/dri/renderD128");
@@ -237,6 +237,55 @@ TEST_CASE(
     CHECK(finder.find(host)->size() == 1);
     CHECK(host.listings == 2);
   }
+}
+
+TEST_CASE("a client that sets off no watch is found within a second too") {
+  FakeMachine machine;
+  CountingHost host(machine.root());
+  machine.write("/dev/dri/renderD128", "");
+  for (const int pid : {7, 8}) machine.add_descriptor(pid, 0, "/dev/null");
+  machine.write("/proc/7/root/dev/dri/renderD128", "");
+  fs::create_directory_symlink(machine.root(), machine.root() + "/proc/8/root");
+  DrmFileFinder finder;
+  const auto found_a_second_later = [&] {
+    host.time += second;
+    return finder.find(host)->size();
+  };
+  for (int i = 0; i < 10; ++i) CHECK(found_a_second_later() == 0);
+
+  // An old process in a container, and a new one that is about to enter one.
+  machine.add_descriptor(7, 5, "/dev/dri/renderD128");
+  machine.add_descriptor(9, 0, "/dev/null");
+  CHECK(found_a_second_later() == 1);
+  machine.write("/proc/9/root/dev/dri/renderD128", "");
+  machine.add_descriptor(9, 1, "/dev/null");
+  for (int i = 0; i < 10; ++i) CHECK(found_a_second_later() == 1);
+  machine.add_descriptor(9, 5, "/dev/dri/renderD128");
+  CHECK(found_a_second_later() == 2);
+
+  // One that shares our nodes is left alone, however busy it is.
+  machine.remove("/proc/7");
+  machine.remove("/proc/9");
+  machine.add_descriptor(8, 1, "/dev/null");
+  host.listings = 0;
+  CHECK(found_a_second_later() == 0);
+  CHECK(host.listings == 1);
+}
+
+TEST_CASE("a driver whose engine times are switched off says how to switch them on") {
+  FakeMachine machine;
+  ScriptedHost host(machine.root());
+  machine.add_gpu(0, "panfrost", "ff9a0000.gpu", "");
+  machine.set_client(10, 3, "game",
+                     "drm-driver:\tpanfrost\ndrm-client-id:\t1\ndrm-maxfreq-fragment:\t2 KHz\n");
+  Sources sources(host);
+  sources.sample();
+  CHECK(sources.reason(engine_busy, "fragment").find("profiling") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Intel, "a power limit that is switched off is not 0 W") {
+  machine.write("/sys/class/drm/card0/device/hwmon/hwmon0/power1_max", "0\n");
+  CHECK(Sources(host).reason(gpu_power_limit) == "no limit is set");
 }
 
 TEST_CASE("on this machine, a process's activity changes when it has run and ends with it") {
