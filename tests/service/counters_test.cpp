@@ -150,6 +150,37 @@ TEST_CASE("depths recover from lost events, and counters are open only while the
   CHECK(eventually(is_idle));
 }
 
+TEST_CASE("depths that can no longer be measured are withdrawn") {
+  if (lacks_bubblewrap()) return;
+  ScriptedMachine machine("amdgpu", 0x73bf);
+  machine.play(TraceScript::standard(Kernel::old_scheduler));
+  const fs::path other = machine.root() / "sys/class/drm/card1/device";
+  write_file(other / "uevent", "DRIVER=amdgpu\nPCI_SLOT_NAME=0000:03:00.0\n");
+  write_file(other / "power/runtime_status", "suspended\n");
+  const auto service = machine.start_service();
+  feed::Connection connection(machine.socket());
+  feed::Request request = everything;
+  request.interval = 60 * second;
+  ask_until(connection, request, "engine.running", "render");
+
+  write_file(other / "power/runtime_status", "active\n");
+  Batch batch;
+  connection.exchange(request, batch, 30 * second);
+  for (const char* name : {"engine.busy", "engine.running"})
+    CHECK(contains(reason_of(batch, name, "render"), "do not say which GPU"));
+}
+
+TEST_CASE("top removes its trace instance when its reader goes away") {
+  if (lacks_bubblewrap()) return;
+  ScriptedMachine machine;
+  machine.play(TraceScript::standard(Kernel::i915));
+  const Outcome outcome = run(machine.wrap(
+      {"sh", "-c", R"(env --default-signal "$0" top -J -s 100 | grep -m 1 runnable)", ringside_program()}));
+  CHECK(contains(outcome.out, "runnable"));
+  CHECK(outcome.err.empty());
+  CHECK(machine.trace_instances() == 0);
+}
+
 TEST_CASE("what cannot be measured says why") {
   if (lacks_bubblewrap()) return;
   ScriptedMachine machine("amdgpu", 0x73bf);

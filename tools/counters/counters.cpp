@@ -88,6 +88,7 @@ struct Subscription::Part {
   feed::Placeholders placeholders;
   std::function<std::unique_ptr<Source>(const Gpu&)> open;
   std::unique_ptr<Source> source;
+  std::vector<SeriesRef> given;  // those that last had a value
   std::string reason;
   Nanos next_try = 0;
 };
@@ -153,11 +154,19 @@ void Subscription::sample(Nanos time, const feed::Request& request, Batch& out) 
       if (time >= part.next_try) start(part);
       if (auto* oa = dynamic_cast<OaReader*>(part.source.get()))
         oa->add_ranges(request.frames, request.marks);
+      const std::size_t first = batch.readings.size();
       if (part.source) part.source->sample(time, batch);
+      if (batch.readings.size() > first) part.given.clear();
+      for (const Reading& reading : std::span(batch.readings).subspan(first)) {
+        if (reading.value && !metrics::is_oa_range(*reading.series)) part.given.push_back(reading.series);
+      }
     } catch (const std::exception& error) {
       part.source.reset();
       part.reason = error.what();
       part.next_try = time + retry_after;
+      // Or their last values would go on being shown.
+      for (const SeriesRef& series : part.given) batch.readings.push_back({series, time, {}, part.reason});
+      part.given.clear();
     }
     part.placeholders.explain(time, part.reason, batch);
   }

@@ -7,6 +7,8 @@
 #include <array>
 #include <system_error>
 
+#include "tools/counters/trace/instance.hpp"
+
 namespace ringside::tools {
 
 Signals::Signals() {
@@ -18,12 +20,15 @@ Signals::Signals() {
   if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) sigaddset(&wanted, SIGHUP);
   signals_ = Descriptor(signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK));
   if (!signals_) throw std::system_error(errno, std::generic_category(), "signalfd");
+  sigaddset(&wanted, SIGPIPE);
   pthread_sigmask(SIG_BLOCK, &wanted, &previous_);
 }
 
 Signals::~Signals() {
   // A second Ctrl+C that is still pending must not turn a clean end into a failure.
   for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) continue;
+  sigset_t pending;
+  if (sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE) == 1) counters::TraceInstance::close_all();
   pthread_sigmask(SIG_SETMASK, &previous_, nullptr);
 }
 

@@ -8,6 +8,7 @@
 namespace ringside::tools {
 
 // Turns the signals that end a command, and a terminal's change of size, into results of wait().
+// SIGPIPE is held back until the command has cleaned up, when this is destroyed.
 class Signals {
  public:
   enum class Event { deadline, input, resize, quit };
