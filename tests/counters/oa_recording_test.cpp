@@ -14,13 +14,16 @@ using namespace counters;
 // Its clock runs at 1 GHz.
 class Recording {
  public:
-  explicit Recording(std::uint32_t device = 0x1912, std::uint64_t stored_hz = 12'000'000) {
+  explicit Recording(std::uint32_t device = 0x1912, std::uint64_t stored_hz = 12'000'000,
+                     bool correlated = true) {
     OaFacts facts = assumed_facts(device);
     facts.timestamp_hz = stored_hz;
     bytes_ = recording_header(facts, OaCatalogue(facts).set("RenderBasic"));
     append_correlation(bytes_, facts.driver, {1'000'000'000, 0});
-    append_correlation(bytes_, facts.driver, {2'000'000'000, 12'000'000});
+    if (correlated) correlate();
   }
+
+  void correlate() { append_correlation(bytes_, OaDriver::i915, {2'000'000'000, 12'000'000}); }
 
   // Every counter begins just short of wrapping.
   Recording& report(std::uint32_t ticks, std::uint32_t clocks, std::uint64_t busy) {
@@ -89,11 +92,10 @@ TEST_CASE("each pair of reports in the i915 samples does too") {
   for (const std::string name : {"i915-sklgt2", "i915-dg2"}) {
     const std::string file = read_file(samples() / "oa/synthetic" / (name + ".record"));
     auto expected = expected_values(samples() / "oa/synthetic" / (name + ".expected.txt"));
-    const OaRecording recording =
-        parse_oa_recording({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
-    const OaSelection selection = recorded_metrics(recording);
+    const Bytes bytes(reinterpret_cast<const std::uint8_t*>(file.data()), file.size());
+    const OaSelection selection = recorded_metrics(parse_oa_recording(bytes));
     std::size_t pair = 0;
-    replay(recording, selection, [&](Nanos, const OaStep& step) {
+    OaReplay replay(selection, [&](Nanos, const OaStep& step) {
       CHECK(describe_reasons(step.reasons) == "timer");
       if (step.counts.empty()) return;
       auto& values = expected.at(++pair);
@@ -101,6 +103,7 @@ TEST_CASE("each pair of reports in the i915 samples does too") {
         CHECK(std::abs(selection.value(choice, step.counts) - values[std::string(choice.name)]) < 1e-6);
       }
     });
+    replay.add(bytes);
     CHECK(pair == 3);
   }
 }
@@ -136,6 +139,18 @@ TEST_CASE("DG2's time is right across a wrap, whichever frequency the recorder s
     recording.report(0, 0, 0).report(24'001, 1'000'000, 500'000).report(48'000, 2'000'000, 1'000'000);
     CHECK(recording.summary() == "[2000000,2000000,50]");
   }
+}
+
+TEST_CASE("a long recording is read in parts, wherever its second correlation comes") {
+  if (lacks_i915_library()) return;
+  Recording recording(0x56a0, 24'000'000, false);
+  for (std::uint32_t i = 0; i <= 16'000; ++i) {
+    recording.report(24'000 * i, 1'000'000 * i, std::uint64_t{500'000} * i);
+    if (i == 6000) recording.correlate();
+  }
+  CHECK(query(recording.read().out, "[.cut_off, .duration_s, .oa.metrics.GpuCoreClocks]") ==
+        "[false,16,16000000000]");
+  CHECK(query(recording.read(10).out, "[.cut_off, .duration_s]") == "[true,15.999]");
 }
 
 TEST_CASE("a damaged recording is read as far as it goes, or refused with the cause") {

@@ -24,12 +24,13 @@ const OaSelection* skylake() {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
-    const OaRecording recording = parse_oa_recording({data, size});
+    parse_oa_recording({data, size});
     const OaSelection* selection = skylake();
     if (selection == nullptr) return 0;
-    replay(recording, *selection, [&](Nanos, const OaStep& step) {
+    OaReplay replay(*selection, [&](Nanos, const OaStep& step) {
       for (const OaChoice& choice : selection->choices) selection->value(choice, step.counts);
     });
+    replay.add({data, size});
   } catch (const std::runtime_error&) {
   }
   return 0;

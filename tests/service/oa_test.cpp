@@ -63,6 +63,21 @@ TEST_CASE("IGT's recorder and Ringside program the same fake alike, and read eac
   }
 }
 
+TEST_CASE("a recording outlives a run that ends badly, and one that never began replaces nothing") {
+  if (lacks_i915()) return;
+  const ScriptedMachine machine;
+  const std::string recording = machine.root() / "run.record";
+  {
+    const Process killed(sample(machine, {"-p", "100", "-o", recording}));
+    REQUIRE(eventually([&] { return contains(killed.out(), "\n"); }));
+  }
+  CHECK(read_by_ringside(recording) == about(75));
+  CHECK(eventually([&] { return !machine.oa_unit_is_open(); }));
+  const std::string before = read_file(recording);
+  CHECK(contains(run(sample(machine, {"-o", recording, "--", "/no/such/game"})).err, "cannot run"));
+  CHECK((read_file(recording) == before));
+}
+
 TEST_CASE("a present GPU is listed with its own facts") {
   if (lacks_i915()) return;
   const Outcome listed =

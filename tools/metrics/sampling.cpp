@@ -64,7 +64,7 @@ std::unique_ptr<OaSampler> open_sampler(const Gpu& gpu, const counters::OaSelect
 }
 
 int sample_command(OaSampler& sampler, std::vector<std::string> command, SamplePrinter& printer,
-                   OutputFile& out) {
+                   OutputFile& out, const std::function<void()>& on_start) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
@@ -74,6 +74,7 @@ int sample_command(OaSampler& sampler, std::vector<std::string> command, SampleP
   if (const int error = posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ); error != 0) {
     throw std::runtime_error(text("cannot run {}: {}", command[0], std::strerror(error)));
   }
+  on_start();
   const Descriptor ended(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
   std::vector<OaSample> samples;
   int status = 0;
@@ -121,14 +122,18 @@ int sample_metrics(const Gpu& gpu, const SamplingOptions& options) {
 
   SamplePrinter printer(selection, options.json, counters::report_period(device->report_hz(*selection.set)));
   OutputFile out("-", {});
+  // What has been recorded is worth keeping, however the run ends.
+  const auto keep_recording = [&] {
+    if (recording) recording->commit();
+  };
   int exit_code = 0;
   if (options.command.empty()) {
+    keep_recording();
     sample_periods(*sampler, options, printer, out);
   } else {
-    exit_code = sample_command(*sampler, options.command, printer, out);
+    exit_code = sample_command(*sampler, options.command, printer, out, keep_recording);
   }
   sampler->finish();
-  if (recording) recording->commit();
   out.commit();
   return exit_code;
 }

@@ -9,21 +9,31 @@
 namespace ringside::counters {
 namespace {
 
-constexpr std::size_t largest_recording = std::size_t{4} << 30;
+constexpr std::size_t largest_start = std::size_t{1} << 30;
 
 Bytes as_bytes(std::string_view content) {
   return {reinterpret_cast<const std::uint8_t*>(content.data()), content.size()};
 }
 
-std::vector<std::uint8_t> read_all(Input& input) {
-  std::vector<std::uint8_t> file;
-  for (std::string_view part; !(part = input.take(1 << 20)).empty();) {
-    if (file.size() + part.size() > largest_recording) {
-      throw std::runtime_error("an OA recording may have at most 4 GiB. Record a shorter run.");
-    }
-    append(file, as_bytes(part));
+// The next whole records. Empty at the end, and at one that is cut off or damaged.
+Bytes take_records(Input& input) {
+  const Bytes ahead = as_bytes(input.peek(1 << 20));
+  Bytes rest = ahead;
+  while (!take_record(rest).empty()) continue;
+  return as_bytes(input.take(ahead.size() - rest.size()));
+}
+
+// Reports can be decoded once two correlations have shown the clock's rate. Those before are put in `held`.
+OaRecording read_start(Input& input, std::vector<std::uint8_t>& held) {
+  append(held, take_records(input));
+  OaRecording recording = parse_oa_recording(held);
+  for (Bytes part; recording.correlations.size() < 2 && !(part = take_records(input)).empty();) {
+    if (held.size() + part.size() > largest_start)
+      throw std::runtime_error("its first GiB lacks two clock correlations. Record a shorter run.");
+    continue_oa_recording(recording, part);
+    append(held, part);
   }
-  return file;
+  return recording;
 }
 
 // The GPU's load and clock over time, for plots.
@@ -58,24 +68,29 @@ class Course {
 };
 
 void read_recording(Input& input, Import& import) {
-  const std::vector<std::uint8_t> file = read_all(input);
-  const OaRecording recording = parse_oa_recording(file);
+  std::vector<std::uint8_t> held;
+  OaRecording recording = read_start(input, held);
   const OaSelection selection = recorded_metrics(recording);
   import.info.subject = {.gpu_name = text("Intel 8086:{:04x}", recording.facts.device_id),
                          .driver = std::string(name_of(recording.facts.driver))};
-  import.info.cut_off = recording.cut_off;
 
   Course course(selection);
   OaCounts totals;
   Nanos end = 0, plotted = unknown_time;
   std::uint64_t reports = 0, overruns = 0;
-  replay(recording, selection, [&](Nanos time, const OaStep& step) {
+  OaReplay replay(selection, [&](Nanos time, const OaStep& step) {
     totals += step.counts;
     end = time;
     ++reports;
     overruns += step.overrun ? 1 : 0;
     if (time - 100 * millisecond >= plotted) course.add(plotted = time, totals, import);
   });
+  replay.add(held);
+  for (Bytes part; !(part = take_records(input)).empty();) {
+    continue_oa_recording(recording, part);
+    replay.add(part);
+  }
+  import.info.cut_off = !input.peek(1).empty();
   if (totals.empty())
     throw std::runtime_error("it has fewer than two OA reports in a row. Record for longer.");
   if (end != plotted) course.add(end, totals, import);

@@ -82,14 +82,9 @@ bool is_oa_recording(Bytes start) {
           header.type == type_of(version_record, OaDriver::xe));
 }
 
-OaRecording parse_oa_recording(Bytes file) {
-  if (!is_oa_recording(file)) throw std::runtime_error("this is not an OA recording");
-  OaRecording recording;
-  const bool is_xe = load<std::uint32_t>(file.data(), 0) == type_of(version_record, OaDriver::xe);
-  const OaDriver driver = recording.facts.driver = is_xe ? OaDriver::xe : OaDriver::i915;
-
-  Bytes rest = file;
-  for (Bytes record = take_record(rest); !record.empty(); record = take_record(rest)) {
+void continue_oa_recording(OaRecording& recording, Bytes records) {
+  const OaDriver driver = recording.facts.driver;
+  for (Bytes record = take_record(records); !record.empty(); record = take_record(records)) {
     const auto type = load<std::uint32_t>(record.data(), 0);
     if (type == type_of(version_record, driver)) {
       const auto version = payload_of<std::uint32_t>(record);
@@ -105,13 +100,19 @@ OaRecording parse_oa_recording(Bytes file) {
       recording.correlations.push_back(payload_of<Correlation>(record));
     }
   }
+}
+
+OaRecording parse_oa_recording(Bytes start) {
+  if (!is_oa_recording(start)) throw std::runtime_error("this is not an OA recording");
+  OaRecording recording;
+  const bool is_xe = load<std::uint32_t>(start.data(), 0) == type_of(version_record, OaDriver::xe);
+  recording.facts.driver = is_xe ? OaDriver::xe : OaDriver::i915;
+  continue_oa_recording(recording, start);
   const std::uint64_t hz = recording.facts.timestamp_hz;
   if (recording.set.empty() || recording.facts.topology.empty() || hz < 1'000'000 || hz > 1'000'000'000) {
     throw std::runtime_error("the OA recording does not describe its GPU and metric set: record it again");
   }
   count_units(recording.facts);
-  recording.records = file.first(file.size() - rest.size());
-  recording.cut_off = !rest.empty();
   return recording;
 }
 
@@ -133,20 +134,19 @@ OaSelection recorded_metrics(const OaRecording& recording) {
   return selection;
 }
 
-void replay(const OaRecording& recording, const OaSelection& selection,
-            const std::function<void(Nanos, const OaStep&)>& visit) {
-  const OaCatalogue& catalogue = *selection.catalogue;
-  const double tick = 1e9 / static_cast<double>(catalogue.facts().timestamp_hz << catalogue.halves_time());
-  OaDecoder decoder(catalogue, *selection.set);
-  std::optional<std::uint32_t> previous;
-  std::uint64_t ticks = 0;
-  Bytes rest = recording.records;
-  while (!rest.empty()) {
-    const OaStep* step = decoder.decode(take_record(rest));
+OaReplay::OaReplay(const OaSelection& selection, Visitor visit)
+    : visit_(std::move(visit)),
+      decoder_(*selection.catalogue, *selection.set),
+      tick_(1e9 / static_cast<double>(selection.catalogue->facts().timestamp_hz
+                                      << selection.catalogue->halves_time())) {}
+
+void OaReplay::add(Bytes records) {
+  for (Bytes record = take_record(records); !record.empty(); record = take_record(records)) {
+    const OaStep* step = decoder_.decode(record);
     if (step == nullptr) continue;
-    ticks += step->timestamp - previous.value_or(step->timestamp);
-    previous = step->timestamp;
-    visit(std::llround(static_cast<double>(ticks) * tick), *step);
+    ticks_ += step->timestamp - previous_.value_or(step->timestamp);
+    previous_ = step->timestamp;
+    visit_(std::llround(static_cast<double>(ticks_) * tick_), *step);
   }
 }
 

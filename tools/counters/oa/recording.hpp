@@ -24,18 +24,31 @@ struct OaRecording {
   OaFacts facts;
   std::string set, guid;
   std::vector<Correlation> correlations;
-  Bytes records;  // all whole ones
-  bool cut_off = false;
 };
 
-// Needs no metric library. Throws, naming what is wrong.
-OaRecording parse_oa_recording(Bytes file);
+// From a file or its first part, and from each later part. They need no metric library, and throw, naming
+// what is wrong.
+OaRecording parse_oa_recording(Bytes start);
+void continue_oa_recording(OaRecording& recording, Bytes records);
 
 // Chooses every metric of the recorded set.
 OaSelection recorded_metrics(const OaRecording& recording);
 
-// Calls `visit` with each report and its time since the first.
-void replay(const OaRecording& recording, const OaSelection& selection,
-            const std::function<void(Nanos, const OaStep&)>& visit);
+class OaReplay {
+ public:
+  using Visitor = std::function<void(Nanos, const OaStep&)>;
+
+  // `visit` is called with each report and its time since the first.
+  OaReplay(const OaSelection& selection, Visitor visit);
+
+  void add(Bytes records);
+
+ private:
+  Visitor visit_;
+  OaDecoder decoder_;
+  double tick_;
+  std::optional<std::uint32_t> previous_;
+  std::uint64_t ticks_ = 0;
+};
 
 }  // namespace ringside::counters
