@@ -1,4 +1,6 @@
 #include <doctest/doctest.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include <csignal>
 
@@ -27,6 +29,30 @@ TEST_CASE("the game inherits no descriptor and no child, and no pipe is held ope
       "read -r children </proc/$$/task/$$/children; echo $children; exec ls /proc/self/fd";
   CHECK(run(shell(script)).out == run({"sh", "-c", script}).out);
   CHECK(run({"sh", "-c", R"("$0" run -- echo done | cat)", ringside_program()}).out == "done\n");
+}
+
+TEST_CASE("a game that adopts orphans does not adopt the relay") {
+  const std::string program = ringside_program();
+  const pid_t game = fork();
+  if (game == 0) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+    execl(program.c_str(), "ringside", "run", "--", "sh", "-c",
+          R"(read -r children </proc/$$/task/$$/children; [ -z "$children" ] && [ -n "$RINGSIDE_RELAY" ])",
+          nullptr);
+    _exit(2);
+  }
+  int status = -1;
+  waitpid(game, &status, 0);
+  CHECK(status == 0);
+}
+
+TEST_CASE("the game's data folders keep their order") {
+  const std::string ours = fs::canonical(product_tree()) / "share";
+  const auto seen = [](const std::string& folders) {
+    return run(shell("printf %s \"$XDG_DATA_DIRS\""), {{"XDG_DATA_DIRS", folders}}).out;
+  };
+  CHECK(seen("/a:/b") == ours + ":/a:/b");
+  CHECK(seen("/a:" + ours + "/") == "/a:" + ours + "/");
 }
 
 TEST_CASE("the relay sleeps while nobody asks, ends with the game, and its death is nothing to the game") {

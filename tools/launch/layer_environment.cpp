@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "sampler/base/text.hpp"
+
 namespace ringside::tools {
 
 std::filesystem::path installation_root() {
@@ -12,7 +14,12 @@ void enable_layer(const std::string& capture) {
   // Older loaders have no variable for implicit layers, but all of them search the XDG data folders.
   const char* folders = std::getenv("XDG_DATA_DIRS");
   const std::string others = folders != nullptr && *folders != 0 ? folders : "/usr/local/share:/usr/share";
-  setenv("XDG_DATA_DIRS", ((installation_root() / "share").string() + ":" + others).c_str(), 1);
+  // Moving /usr/share to the front would change which drivers, layers and themes the game finds first.
+  const std::filesystem::path ours = installation_root() / "share";
+  bool is_listed = false;
+  for (const std::string_view folder : split(others, ':'))
+    is_listed |= (std::filesystem::path(folder) / "").lexically_normal() == ours / "";
+  if (!is_listed) setenv("XDG_DATA_DIRS", (ours.string() + ":" + others).c_str(), 1);
   setenv("RINGSIDE", "1", 1);
   if (!capture.empty()) setenv("RINGSIDE_CAPTURE", std::filesystem::absolute(capture).c_str(), 1);
 }

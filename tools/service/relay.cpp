@@ -112,9 +112,24 @@ void relay_until_exit(std::vector<Descriptor> listeners, const Descriptor& game)
   while (server.has_clients()) server.serve(unknown_time, -1);
 }
 
+// The role outlasts exec. With it the game would adopt the relay, and might wait for it for ever.
+class NoSubreaper {
+ public:
+  NoSubreaper() {
+    prctl(PR_GET_CHILD_SUBREAPER, &was_one_);
+    prctl(PR_SET_CHILD_SUBREAPER, 0UL);
+  }
+  ~NoSubreaper() { prctl(PR_SET_CHILD_SUBREAPER, static_cast<unsigned long>(was_one_)); }
+
+ private:
+  int was_one_ = 0;
+};
+
 }  // namespace
 
 void start_relay() noexcept {
+  if (getpid() == 1) return;  // it adopts every orphan
+  const NoSubreaper while_forking;
   // A container with its own /tmp, such as Steam's, still shares abstract sockets. One with its own network
   // does not, but may be given the folder.
   if (mkdtemp(relay_folder) == nullptr) return;
