@@ -35,6 +35,13 @@ char try_header(std::string_view line, CsvReader::HeaderTest test, CsvReader::He
   return 0;
 }
 
+// A spreadsheet's errors, such as #NUM!, begin like a comment too, and so may a game's name.
+bool is_remark(std::string_view line, const Cells& cells, std::size_t columns) {
+  if (line.starts_with("```") || line.starts_with("# ")) return true;
+  const auto is_data = [](std::string_view cell) { return cell.find_first_of("#-0123456789") == 0; };
+  return line.starts_with('#') && columns > 1 && std::none_of(cells.begin() + 1, cells.end(), is_data);
+}
+
 bool is_utf16(std::string_view head) { return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"); }
 
 }  // namespace
@@ -115,7 +122,7 @@ bool CsvReader::next_row() {
     line_ = *line;
     split_cells(line_, separator_, cells_);
     if (std::all_of(cells_.begin(), cells_.end(), [](auto cell) { return cell.empty(); })) continue;
-    if (line_.starts_with('#')) continue;
+    if (is_remark(line_, cells_, titles_.size())) continue;
     if (std::equal(cells_.begin(), cells_.end(), titles_.begin(), titles_.end())) continue;
     // A game that crashes leaves half a row, whose last number may be half a number.
     if (cells_.size() < std::min(previous_width_, titles_.size()) && input_.peek(1).empty()) {
@@ -131,6 +138,10 @@ bool CsvReader::next_row() {
     return true;
   }
   return false;
+}
+
+bool CsvReader::may_be_cut(Column column) const {
+  return column == cells_.size() - 1 && input_.line_lacks_end();
 }
 
 std::optional<double> CsvReader::number(Column column) const {

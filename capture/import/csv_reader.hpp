@@ -34,6 +34,8 @@ class CsvReader {
   std::string_view cell(Column column) const {
     return column && *column < cells_.size() ? cells_[*column] : "";
   }
+  // Whether the file stops in this cell, with no line end after it.
+  bool may_be_cut(Column column) const;
   // Empty where the file has no value. Throws for text that is not a number.
   std::optional<double> number(Column column) const;
   // A number of `unit`s, or unknown.

@@ -107,9 +107,13 @@ void read(Input& input, Import& import) {
       continue;
     }
     if (const Nanos logged = table.time(elapsed, 1); known(logged)) {
-      if (logged + elapsed_tolerance < latest)
-        table.refuse(elapsed,
-                     "is earlier than the row before. Sort the rows by elapsed, and keep to one run");
+      if (logged + elapsed_tolerance < latest) {
+        if (!table.may_be_cut(elapsed))
+          table.refuse(elapsed,
+                       "is earlier than the row before. Sort the rows by elapsed, and keep to one run");
+        import.info.cut_off = true;
+        break;
+      }
       latest = logged;
       if (!known(origin)) origin = logged - duration - feed.time();
       if (logged - origin - duration > feed.time() + elapsed_tolerance) {

@@ -38,7 +38,7 @@ struct Input::State {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd{nullptr, ZSTD_freeDCtx};
   std::vector<char> compressed;
   ZSTD_inBuffer pending{};
-  bool inside_frame = false, cut_off = false, damaged = false, ended = false;
+  bool inside_frame = false, cut_off = false, damaged = false, ended = false, line_lacks_end = false;
 
   std::vector<char> buffer = std::vector<char>(2 * chunk_size + padding);
   std::size_t begin = 0, end = 0;
@@ -127,6 +127,7 @@ Input::~Input() = default;
 
 const std::string& Input::plain_path() const { return state_->plain_path; }
 std::uint64_t Input::line_number() const { return state_->lines; }
+bool Input::line_lacks_end() const { return state_->line_lacks_end; }
 bool Input::cut_off() const { return state_->cut_off; }
 bool Input::damaged() const { return state_->damaged; }
 
@@ -156,6 +157,7 @@ std::optional<std::string_view> Input::line() {
     length = state.held().find('\n', searched);
   }
   if (state.held().empty()) return std::nullopt;
+  state.line_lacks_end = length == std::string_view::npos;
   std::string_view found = state.held().substr(0, length);
   state.begin = std::min(state.end, state.begin + found.size() + 1);
   if (found.ends_with('\r')) found.remove_suffix(1);

@@ -32,6 +32,7 @@ class Input {
   // The next line without its LF or CRLF, and the first without a UTF-8 byte order mark.
   std::optional<std::string_view> line();
   std::uint64_t line_number() const;  // of the last one given, from 1
+  bool line_lacks_end() const;        // the input stopped in it
 
   // Whether compressed data ended early or was damaged, which ends the input.
   bool cut_off() const;

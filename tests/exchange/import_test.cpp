@@ -87,6 +87,8 @@ TEST_CASE("a log gives the same frames after a spreadsheet has saved it") {
            quoted,
            replaced(quoted, ".", ","),
            log.substr(0, log.size() - 1),
+           "```csv\n" + log + "```\n",
+           replaced(log, "\n60,", "\n# level 2, 60 fps\n#boss,,,\n60,"),
        }) {
     INFO(saved);
     const Summary summary = read_text(saved).summary;
@@ -115,9 +117,24 @@ TEST_CASE("a log that cannot be read is refused with the cause") {
 }
 
 TEST_CASE("half a last row is left out, and the log is marked as cut off") {
-  const Summary summary = read_text(mangohud_log() + "60,1").summary;
-  CHECK(summary.frame_times == mangohud_times());
-  CHECK(summary.file.cut_off);
+  const std::string row = "100,10,12.5,0,99,63,1.5,1269600000";
+  for (std::size_t length = 1; length < row.size(); ++length) {
+    if (length == row.rfind(',') + 1) continue;  // every cell that is there is whole
+    INFO(row.substr(0, length));
+    const Summary summary = read_text(mangohud_log() + row.substr(0, length)).summary;
+    CHECK(summary.frame_times == mangohud_times());
+    CHECK(summary.file.cut_off);
+  }
+  CHECK(contains(refusal(mangohud_log() + "100,10,12.5,0,99,63,1.5,12696\n"), "Sort the rows"));
+}
+
+TEST_CASE("a row that begins with # is not taken for a comment") {
+  CHECK(contains(refusal(replaced(mangohud_log(), "\n60,", "\n#NUM!,")), "line 5: \"#NUM!\" under fps"));
+  CHECK(contains(refusal("frame_time_ms\n8\n#DIV/0!\n9\n"), "line 3"));
+  CHECK(contains(refusal("fps,frametime\n100,10\n#WERT!,#WERT!\n100,10\n"), "line 3"));
+  CHECK(read_text(replaced(mangohud_log(), "\n60,", "\n#N/A,")).summary.frame_times == mangohud_times());
+  const std::string row = presentmon_row("#DRIVE Rally.exe", 7, "0x1", 10, 10);
+  CHECK(read_text(std::string(presentmon_header) + row).summary.file.subject.game == "#DRIVE Rally.exe");
 }
 
 TEST_CASE("grouped numbers read back in every style") {
