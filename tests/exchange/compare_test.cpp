@@ -58,6 +58,7 @@ TEST_CASE_FIXTURE(Runs, "a comparison that cannot be made says why, and harms no
   CHECK(contains(run_ringside({"compare", base, folder / "missing.csv"}).err, "missing.csv"));
   const std::string before = read_file(base);
   CHECK(contains(run_ringside({"compare", "--html", base, fast, slow}).err, "would replace"));
+  CHECK(contains(run_ringside({"report", "--html", base, fast}).err, "would replace"));
   CHECK(read_file(base) == before);
 }
 

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "sampler/common_metrics.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/process.hpp"
 #include "tests/view/scripted_capture.hpp"
@@ -147,4 +148,26 @@ TEST_CASE_FIXTURE(Recording, "what cannot be viewed gets a message that names th
   CHECK(test::contains(
       error_of({}, {{"DISPLAY", {}}, {"WAYLAND_DISPLAY", {}}, {"XDG_RUNTIME_DIR", folder.path()}}),
       "cannot open a window"));
+}
+
+TEST_CASE_FIXTURE(Recording, "time counts from the first frame, as in a report") {
+  CaptureWriter writer(path, {}, 0);
+  const SeriesRef clock = make_series(metrics::gpu_clock, Scope::gpu, "sysfs");
+  writer.add({.time = second, .readings = {{clock, second, 2410.0}}});
+  writer.add({.time = 3 * second, .frames = {{.begin = 2 * second, .end = 3 * second}}});
+  writer.finish();
+  Replay replay(path);
+  CHECK(replay.begin() == 2 * second);
+  CHECK(replay.at(replay.begin()).readings.at(0).value == 2410);
+}
+
+TEST_CASE_FIXTURE(Recording, "a screenshot never takes the place of a capture or of the log that it shows") {
+  test::write_capture(path, test::ScriptedGame(), second);
+  const std::string log = folder / "log.csv";
+  test::write_file(log, "frame_time_ms\n8\n9\n");
+  for (const std::string& kept : {path, log}) {
+    const std::string before = test::read_file(kept);
+    CHECK(test::run({test::ringside_program(), "view", log, "--screenshot", kept}).exit_code == 1);
+    CHECK((test::read_file(kept) == before));
+  }
 }

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <memory>
 
 #include "capture/compare/comparison.hpp"
@@ -32,20 +31,11 @@ double parse_limit(std::string_view words) {
   return *limit;
 }
 
-// With the page's name forgotten, --html takes the first log for it.
-void check_page(const std::string& page) {
-  const std::string name = lower_case(page);
-  std::error_code ignored;
-  if (!name.ends_with(".html") && !name.ends_with(".htm") &&
-      std::filesystem::is_regular_file(page, ignored) && std::filesystem::file_size(page, ignored) > 0)
-    throw std::runtime_error(text("--html would replace {}. Give it a name that ends in .html.", page));
-}
-
 int compare(const Arguments& arguments) {
   const bool page_is_printed = arguments.page && (arguments.page->empty() || *arguments.page == "-");
   if (page_is_printed && arguments.json)
     throw std::runtime_error("--json and --html cannot share standard output. Name a file after --html.");
-  if (arguments.page && !page_is_printed) check_page(*arguments.page);
+  if (arguments.page && !page_is_printed) check_page_name(*arguments.page);
   if (arguments.files.size() < 2)
     throw std::runtime_error("a comparison needs two files or more. For one, use `ringside report`.");
   Comparison comparison;

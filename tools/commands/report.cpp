@@ -27,6 +27,7 @@ int report_on(const Arguments& arguments) {
   if (page_is_printed && arguments.json) {
     throw std::runtime_error("--json and --html cannot share standard output. Name a file after --html.");
   }
+  if (arguments.page && !page_is_printed) check_page_name(*arguments.page);
   // Opened first, so that a wrong path shows before a long read.
   std::optional<OutputFile> page;
   if (arguments.page) page.emplace(*arguments.page, std::span(&arguments.file, 1));

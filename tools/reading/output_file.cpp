@@ -30,6 +30,15 @@ bool is_capture(const std::string& path) {
 
 }  // namespace
 
+void check_page_name(const std::string& page) {
+  const std::string name = lower_case(page);
+  std::error_code ignored;
+  if (!name.ends_with(".html") && !name.ends_with(".htm") &&
+      std::filesystem::is_regular_file(page, ignored) && std::filesystem::file_size(page, ignored) > 0)
+    throw std::runtime_error(
+        text("--html would replace {}. Give it a name that ends in .html.", printable(page)));
+}
+
 OutputFile::OutputFile(const std::string& path, std::span<const std::string> inputs) {
   const bool is_standard = path.empty() || path == "-";
   path_ = is_standard ? "standard output" : path;

@@ -48,6 +48,7 @@ class Replay::Loader {
           text("it has over {} hitches, too many to view. Try ringside report.", most_hitches));
     }
     for (const Frame& frame : batch.frames) {
+      if (!known(first_frame_)) first_frame_ = frame.begin;
       replay_.overview_.add(frame);
       cover(frame.begin, frame.end);
     }
@@ -82,6 +83,8 @@ class Replay::Loader {
   void finish() {
     if (diagnosis_) diagnosis_->finish(replay_.hitches_);
     cut();
+    // As in a report, so that its times can be looked up.
+    if (known(first_frame_)) replay_.begin_ = first_frame_;
   }
 
  private:
@@ -110,7 +113,7 @@ class Replay::Loader {
   std::optional<Diagnosis> diagnosis_;
   Segment segment_;
   std::size_t records_ = 0;
-  Nanos time_ = unknown_time;
+  Nanos time_ = unknown_time, first_frame_ = unknown_time;
   std::uint64_t dropped_ = 0;
   std::map<std::uint32_t, QueueInfo> queues_;
   SnapshotBuilder latest_;  // of readings only

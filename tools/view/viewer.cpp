@@ -109,7 +109,7 @@ void view(const ViewOptions& options) {
   }
   Screen screen;
   if (options.screenshot.empty()) return show_in_window(replay, player, screen);
-  write_png(screen.draw(replay, player, first_width, first_height), options.screenshot);
+  write_png(screen.draw(replay, player, first_width, first_height), options.screenshot, {&options.file, 1});
 }
 
 }  // namespace ringside::tools

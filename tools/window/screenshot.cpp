@@ -5,14 +5,11 @@
 #include <xcb/xcb.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
-#include <fstream>
 #include <memory>
 #include <stdexcept>
 
-#include "sampler/base/text.hpp"
+#include "tools/reading/output_file.hpp"
 
 namespace ringside::tools {
 namespace {
@@ -57,17 +54,17 @@ HudImage read_from_screen(GLFWwindow* window) {
   return image;
 }
 
-void write_png(const HudImage& image, const std::string& path) {
-  std::ofstream file(path, std::ios::binary);
-  const auto write = [](void* to, void* bytes, int size) {
-    static_cast<std::ofstream*>(to)->write(static_cast<char*>(bytes), size);
+void write_png(const HudImage& image, const std::string& path, std::span<const std::string> inputs) {
+  std::string png;
+  const auto append = [](void* to, void* bytes, int size) {
+    static_cast<std::string*>(to)->append(static_cast<char*>(bytes), size);
   };
   const int width = static_cast<int>(image.width), height = static_cast<int>(image.height);
-  if (!file || stbi_write_png_to_func(write, &file, width, height, 4, image.pixels.data(), 4 * width) == 0 ||
-      !file.flush()) {
-    throw std::runtime_error(
-        text("cannot write {}: {}. Choose another path.", printable(path), std::strerror(errno)));
-  }
+  if (stbi_write_png_to_func(append, &png, width, height, 4, image.pixels.data(), 4 * width) == 0)
+    throw std::bad_alloc();
+  OutputFile file(path, inputs);
+  file.write(png);
+  file.commit();
 }
 
 }  // namespace ringside::tools
