@@ -15,7 +15,7 @@ std::string_view embedded_hud_font();
 namespace ringside::overlay {
 namespace {
 
-constexpr float smallest_scale = 5 / cell_width, largest_scale = 6;
+constexpr float smallest_scale = 4 / cell_width, largest_scale = 6;
 constexpr float baseline = 13;
 constexpr float height_per_advance = 2.2F;  // JetBrains Mono's line is 1.32 em and its characters 0.6 em
 constexpr float largest_image = 16384;

@@ -271,3 +271,8 @@ TEST_CASE_FIXTURE(Hud, "pixels are premultiplied, the corners are round, and sca
     return std::max({pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255}) <= pixel >> 24;
   }));
 }
+
+TEST_CASE_FIXTURE(Hud, "every scale that can be set is drawn to within half a pixel a character") {
+  for (const float scale : {0.5F, 0.6F, 0.75F, 1.F, 1.5F, 4.F})
+    CHECK(std::abs(static_cast<float>(draw({.scale = scale}).width) / 340 - scale) * 7 < 0.51F);
+}
