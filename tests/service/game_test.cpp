@@ -1,4 +1,5 @@
 // From the fake kernel through the real service and the real layer, to captures, the HUD and `top`.
+#include <dlfcn.h>
 #include <doctest/doctest.h>
 
 #include <csignal>
@@ -19,6 +20,13 @@ namespace {
 using doctest::Approx;
 
 bool lacks_game() { return lacks_bubblewrap() || lacks_program("vkcube") || lacks_program("Xvfb"); }
+
+// What vkcube must preload to take a layer built with ASan or TSan. Otherwise empty.
+std::string sanitizer_runtime() {
+  Dl_info library{};
+  const void* const symbol = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path");
+  return symbol != nullptr && dladdr(symbol, &library) != 0 ? library.dli_fname : "";
+}
 
 // vkcube under `ringside run`, told that the fake GPU is its own, and recorded.
 class Game {
@@ -69,6 +77,9 @@ class Game {
   Words command(const Words& sandbox) const {
     Words words{ringside_program(), "run", "--capture", capture(), "--"};
     words.insert(words.end(), sandbox.begin(), sandbox.end());
+    if (!sanitizer_runtime().empty()) {
+      words.insert(words.end(), {"env", "LD_PRELOAD=" + sanitizer_runtime(), "ASAN_OPTIONS=detect_leaks=0"});
+    }
     words.insert(words.end(), {"vkcube", "--width", "200", "--height", "150"});
     return words;
   }
