@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tests/support/display.hpp"
+#include "tests/support/mangohud.hpp"
 
 namespace ringside::test {
 namespace {
@@ -26,7 +27,7 @@ void set_up(Rig& rig, const Entrant& entrant) {
   }
   rig.without_ringside();
   if (entrant.layer == Entrant::Layer::mangohud) {
-    enable_peer(rig, "/usr/share/vulkan/implicit_layer.d/MangoHud.json", "implicit_layer.d");
+    enable_peer(rig, mangohud_manifest(), "implicit_layer.d");
     rig.environment["MANGOHUD"] = "1";
     if (entrant.recording)
       rig.environment["MANGOHUD_CONFIG"] =

@@ -44,8 +44,7 @@ class Recording {
     return run({ringside_program(), "report", folder / "oa.record", "--json"});
   }
   std::string summary() const {
-    // Without arithmetic, jq 1.7 keeps a number as it was written.
-    return query(read().out, ".oa.metrics | [.GpuTime, .GpuCoreClocks, .GpuBusy] | map(. + 0)");
+    return query(read().out, ".oa.metrics | [.GpuTime, .GpuCoreClocks, .GpuBusy]");
   }
 
  private:

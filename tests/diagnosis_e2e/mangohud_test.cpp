@@ -5,6 +5,7 @@
 #include "sampler/base/text.hpp"
 #include "tests/diagnosis_e2e/played.hpp"
 #include "tests/support/display.hpp"
+#include "tests/support/mangohud.hpp"
 #include "tests/support/skip.hpp"
 
 namespace ringside::test {
@@ -35,7 +36,7 @@ std::size_t position_of(const std::vector<Frame>& part, const std::vector<Frame>
 }
 
 TEST_CASE("MangoHud's log of the same run gives the same mean frame rate within 1%") {
-  const fs::path manifest = "/usr/share/vulkan/implicit_layer.d/MangoHud.json";
+  const fs::path manifest = mangohud_manifest();
   if (!test_stack().empty() || lacks(fs::exists(manifest), "MangoHud")) return;
   const Display display;
   Rig rig(Driver::lavapipe);

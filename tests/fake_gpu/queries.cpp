@@ -11,7 +11,8 @@ namespace ringside::test {
 std::string query(const std::string& json, const std::string& filter) {
   const TempFolder folder;
   write_file(folder / "input.json", json);
-  const Outcome outcome = run({"jq", "-rc", filter, folder / "input.json"});
+  // Without arithmetic, jq 1.7 keeps a number as it was written.
+  const Outcome outcome = run({"jq", "-rc", "(" + filter + ") | (.. | numbers) += 0", folder / "input.json"});
   return std::string(trim(outcome.out + outcome.err));
 }
 

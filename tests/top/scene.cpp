@@ -21,7 +21,8 @@ Outcome Scene::ringside(Words arguments) const {
 
 std::string Scene::jq(const std::string& json, const std::string& filter) const {
   write_file(home / "input.json", json);
-  const Outcome outcome = run({"jq", "-c", filter, home / "input.json"});
+  // Without arithmetic, jq 1.7 keeps a number as it was written.
+  const Outcome outcome = run({"jq", "-c", "(" + filter + ") | (.. | numbers) += 0", home / "input.json"});
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.err, json);
   return std::string(trim(outcome.out));
 }
