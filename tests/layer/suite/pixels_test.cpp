@@ -166,16 +166,21 @@ TEST_CASE("chains with only storage or transfer usage show the HUD") {
 }
 
 TEST_CASE("on a rotated surface the HUD is upright for the player") {
-  const Shot upright({.script = "frames frame_us=20000", .settings = "opacity=1"});
-  Picture expected = upright.picture;
+  // On a scripted clock, which the validation layer cannot run on, the minimal preset is the same in every
+  // run.
+  const auto last_picture = [](int transform, int width, int height) {
+    Rig rig(Driver::lavapipe);
+    rig.settings("preset=minimal").shim("screen=" + rig.folder.path().string()).scripted_clock();
+    check_clean(rig.play(
+        text("frames frames=40 frame_us=20000 transform={} width={} height={}", transform, width, height)));
+    return Picture::read(rig.folder / "0", VK_FORMAT_B8G8R8A8_UNORM, width, height);
+  };
+  Picture expected = last_picture(VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR, 480, 400);
+  REQUIRE_FALSE(expected.differing_from(expected.at(0, 0)).empty());
   for (const int transform : {2, 4, 8}) {
     CAPTURE(transform);
     expected = expected.turned_clockwise();
-    const Shot shot({.script = text("frames frame_us=20000 transform={}", transform),
-                     .settings = "opacity=1",
-                     .width = expected.width,
-                     .height = expected.height});
-    CHECK(likeness(shot.picture, expected) > 0.25);  // the figures differ from run to run; the labels do not
+    CHECK(likeness(last_picture(transform, expected.width, expected.height), expected) > 0.8);
   }
 }
 
