@@ -1,6 +1,7 @@
 ringside_sources(sources .)
 add_library(shim MODULE ${sources})
 target_link_libraries(shim PRIVATE ringside_vulkan)
+target_link_options(shim PRIVATE LINKER:-z,nodelete)  # so that a leak report can name it
 
 set(level upper)
 set(extras [["disable_environment": {"DISABLE_SHIM": "1"}]])
