@@ -74,6 +74,7 @@ Rig::Rig(Driver driver, const std::string& fake_gpu) {
                  {"VK_ICD_FILENAMES", manifest},
                  {"VK_DRIVER_FILES", manifest},
                  {"FAKE_GPU", fake_gpu}};
+  if (driver == Driver::lavapipe) environment["ASAN_OPTIONS"] = "detect_leaks=0";  // it has leaks of its own
   if (test_stack() == "current") environment["LD_LIBRARY_PATH"] = vulkan_root() / "lib";
 }
 

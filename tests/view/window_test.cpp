@@ -38,6 +38,7 @@ struct Desktop {
   TempFolder folder;
   Environment environment{
       {"DISPLAY", display.name()},
+      {"ASAN_OPTIONS", "detect_leaks=0"},  // lavapipe has leaks of its own
       {"WAYLAND_DISPLAY", {}},
       {"XDG_CONFIG_HOME", folder.path()},
       {"XDG_RUNTIME_DIR", folder.path()},

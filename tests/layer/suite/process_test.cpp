@@ -10,13 +10,6 @@ using namespace ringside::test;
 
 namespace {
 
-void check_same_output(const std::string& script) {
-  Rig rig(Driver::fake);
-  const Outcome with = rig.capture().play(script);
-  check_clean(with);
-  CHECK(with.out == rig.without_ringside().play(script).out);
-}
-
 std::size_t frames_in(const std::string& capture) {
   return fs::exists(capture) && !fs::is_empty(capture) ? read_recording(capture).frames.size() : 0;
 }
@@ -133,7 +126,13 @@ TEST_CASE("a full ring drops events and counts them") {
 }
 
 #ifndef __SANITIZE_THREAD__  // which cannot follow a fork with threads
-TEST_CASE("forked children exit normally and inherit no descriptor") { check_same_output("fork"); }
+TEST_CASE("forked children exit normally and inherit no descriptor") {
+  Rig rig(Driver::fake);
+  rig.environment["ASAN_OPTIONS"] = "detect_leaks=0";  // a child cannot see the other threads' stacks
+  const Outcome with = rig.capture().play("fork");
+  check_clean(with);
+  CHECK(with.out == rig.without_ringside().play("fork").out);
+}
 #endif
 
 TEST_CASE("a thread that is ended inside a Vulkan call does not take the game with it") {
