@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "layer/control/library.hpp"
+#include "layer/control/x11_cookie.hpp"
 
 namespace ringside::control {
 namespace {
@@ -52,7 +53,20 @@ struct X11Connection::Xcb : Library {
     return send_request(connection, has_reply ? XCB_REQUEST_CHECKED : 0, &parts[2], &request);
   }
 
-  RINGSIDE_IMPORT(xcb_, connect);
+  xcb_connection_t* open_display() const {
+    char* host = nullptr;
+    int display = 0;
+    const bool named = parse_display(nullptr, &host, &display, nullptr) != 0;
+    std::free(host);
+    if (!named || std::getenv("XAUTHORITY") != nullptr)
+      return connect_to_display_with_auth_info(nullptr, nullptr, nullptr);
+    std::string cookie = cookie_from_home(display), kind(cookie.empty() ? "" : cookie_kind);
+    xcb_auth_info_t proof{static_cast<int>(kind.size()), kind.data(), static_cast<int>(cookie.size()),
+                          cookie.data()};
+    return connect_to_display_with_auth_info(nullptr, &proof, nullptr);
+  }
+
+  RINGSIDE_IMPORT(xcb_, connect_to_display_with_auth_info);
   RINGSIDE_IMPORT(xcb_, connection_has_error);
   RINGSIDE_IMPORT(xcb_, disconnect);
   RINGSIDE_IMPORT(xcb_, flush);
@@ -63,6 +77,7 @@ struct X11Connection::Xcb : Library {
   RINGSIDE_IMPORT(xcb_, get_property);
   RINGSIDE_IMPORT(xcb_, get_setup);
   RINGSIDE_IMPORT(xcb_, intern_atom);
+  RINGSIDE_IMPORT(xcb_, parse_display);
   RINGSIDE_IMPORT(xcb_, poll_for_event);
   RINGSIDE_IMPORT(xcb_, query_keymap);
   RINGSIDE_IMPORT(xcb_, query_pointer);
@@ -71,7 +86,7 @@ struct X11Connection::Xcb : Library {
   RINGSIDE_IMPORT(xcb_, setup_roots_iterator);
   RINGSIDE_IMPORT(xcb_, wait_for_reply);
 
-  xcb_connection_t* connection = connect(nullptr, nullptr);
+  xcb_connection_t* connection = open_display();
   xcb_window_t root = XCB_NONE;
 };
 

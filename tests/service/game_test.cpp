@@ -39,7 +39,7 @@ class Game {
 
   // Replays the capture so far, until `seen` likes what the HUD would have.
   bool shows(const std::function<bool(const Batch&)>& seen) {
-    return eventually(
+    const bool shown = eventually(
         [&] {
           sleep_for(300 * millisecond);
           SnapshotBuilder builder;
@@ -57,6 +57,8 @@ class Game {
           return seen({.readings = snapshot.readings});
         },
         60 * second);
+    if (!shown) MESSAGE(process_.err());
+    return shown;
   }
 
   std::string hud_text(Preset preset = Preset::standard) const {
