@@ -1,6 +1,6 @@
 // Plays empty frames and prints what they cost, as key=value words.
 // Options: those of Stage and Window; submits and commands (a frame), threads (that submit), fps (0 is flat
-// out), warm_ms, then ms or frames to measure.
+// out), pin (the render thread to a core of its own), warm_ms, then ms or frames to measure.
 #include <algorithm>
 #include <barrier>
 #include <cstdio>

@@ -21,6 +21,7 @@ class Bench {
     render_thread("1 submit, flat out", "", 1.0 / 3);
     render_thread("1 submit, 144 fps", "fps=144", 1.0 / 3);
     render_thread("20 submits, 5,000 commands, flat out", "submits=20 commands=5000", 0.5);
+    own_core("submits=20 commands=5000");
     render_thread("20 submits, 5,000 commands, 144 fps", "submits=20 commands=5000 fps=144", 0.5);
     capturing();
     hidden();
@@ -73,8 +74,9 @@ class Bench {
   void render_thread(const std::string& name, const std::string& workload, double target) {
     if (!wanted(name)) return;
     const bool paced = contains(workload, "fps");
-    const Contest contest(Driver::lavapipe, text("warm_ms=500 ms={} {}", paced ? 3000 : 1000, workload),
-                          {{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}}, rounds_);
+    const Contest contest(Driver::lavapipe, text("warm_ms=400 ms={} {}", paced ? 2100 : 400, workload),
+                          {{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}},
+                          paced ? rounds_ : 2 * rounds_ + 1);
     against_peers(name, contest, "mean_ns", target, micros);
     against_peers("  99th percentile", contest, "p99_ns", 0.5, micros);
     if (paced)
@@ -84,6 +86,16 @@ class Bench {
     const Contest recorded(Driver::lavapipe, "warm_ms=1000 ms=1000 " + workload,
                            {{Layer::ringside, "", true}}, 1);
     row("  submissions measured", percent(recorded.coverage * 1e6), "", "", "", "", "");
+  }
+
+  // Flat out, lavapipe's threads pre-empt the render thread for each timestamp, which a GPU would not.
+  void own_core(const std::string& workload) {
+    const std::string name = "The same, with lavapipe kept off that core";
+    if (!wanted(name)) return;
+    const Contest contest(Driver::lavapipe, "warm_ms=400 ms=400 pin " + workload,
+                          {{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}}, 2 * rounds_ + 1);
+    against_peers(name, contest, "mean_ns", 0.5, micros);
+    against_peers("  99th percentile", contest, "p99_ns", 0.5, micros);
   }
 
   void capturing() {
@@ -110,7 +122,7 @@ class Bench {
 
   void memory() {
     if (!wanted("Memory")) return;
-    const Contest contest(Driver::fake, "warm_ms=10000 frames=1000000 fps=20000",
+    const Contest contest(Driver::fake, "warm_ms=6000 frames=1000000 fps=50000",
                           {{Layer::ringside, "recorder=off"}, {Layer::ringside}}, 1);
     against_limit("Memory, on the fake driver", contest.added(ours, "resident_kib"), 8 * 1024, mebibytes);
     against_limit("  its growth over a million frames", contest.added(ours, "growth_kib"), 512, mebibytes);
