@@ -80,7 +80,9 @@ class Game {
     Words words{ringside_program(), "run", "--capture", capture(), "--"};
     words.insert(words.end(), sandbox.begin(), sandbox.end());
     if (!sanitizer_runtime().empty()) {
-      words.insert(words.end(), {"env", "LD_PRELOAD=" + sanitizer_runtime(), "ASAN_OPTIONS=detect_leaks=0"});
+      // ASan looks for the C++ library at start-up, and vkcube is a C program.
+      const std::string preload = "LD_PRELOAD=" + sanitizer_runtime() + ":libstdc++.so.6";
+      words.insert(words.end(), {"env", preload, "ASAN_OPTIONS=detect_leaks=0"});
     }
     words.insert(words.end(), {"vkcube", "--width", "200", "--height", "150"});
     return words;
