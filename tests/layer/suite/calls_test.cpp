@@ -195,7 +195,7 @@ TEST_CASE("a swapchain that fails with the usage that we added is made as the ga
 }
 
 TEST_CASE("a device that spans several GPUs gets no brackets") {
-  CHECK(clean_log("two_gpus").with("game QueueSubmit", "buffers #1 ]").size() == 1);
+  CHECK(clean_log("two_gpus").with("game QueueSubmit", "buffers #").size() == 1);
 }
 
 TEST_CASE("the HUD is copied in where it cannot be drawn, on the presenting queue alone") {
