@@ -7,6 +7,7 @@ ringside_write_struct_sizes(${vulkan_headers_INCLUDE}/vulkan/vulkan_core.h ${CMA
 ringside_sources(sources loader timing compositing session)
 add_library(ringside_layer_parts STATIC ${sources})
 target_include_directories(ringside_layer_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+ringside_shader(ringside_layer_parts stamp.vert)
 target_link_libraries(ringside_layer_parts PUBLIC ringside_control ringside_capture ringside_overlay ringside_vulkan)
 
 ringside_sources(hooks hooks)

@@ -1,5 +1,4 @@
-#include "layer/hooks/extension_list.hpp"
-#include "layer/hooks/gpu_facts.hpp"
+#include "layer/hooks/device_request.hpp"
 #include "layer/hooks/hooks.hpp"
 
 namespace ringside {
@@ -13,52 +12,6 @@ bool enables(const void* chain, VkStructureType type, VkBool32 Features::*featur
   const auto* features = find_in_chain<Features>(chain, type);
   return features != nullptr && features->*feature != VK_FALSE;
 }
-
-// A copy of the game's create call, with what timing needs added.
-class DeviceRequest {
- public:
-  DeviceRequest(const VkDeviceCreateInfo& original, const GpuFacts& gpu, Device& device)
-      : info(original), extensions_(original) {
-    device.calibrated = gpu.can_calibrate;
-    if (gpu.can_calibrate && extensions_.add(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME)) {
-      device.hidden_functions.emplace_back("vkGetCalibratedTimestampsEXT");
-    }
-    if (!device.software && gpu.offers(VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME) && enable_host_query_reset()) {
-      device.read_back = ReadBack::host_query;
-      if (extensions_.add(VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME))
-        device.hidden_functions.emplace_back("vkResetQueryPoolEXT");
-    }
-    extensions_.put_in(info);
-  }
-
-  VkDeviceCreateInfo info;
-
- private:
-  template <typename Features>
-  std::optional<bool> enable_in(VkStructureType type) {
-    const auto* given = find_in_chain<Features>(info.pNext, type);
-    if (given == nullptr) return std::nullopt;
-    if (given->hostQueryReset != VK_FALSE) return true;
-    auto* copy = editor_.edit<Features>(type);
-    if (copy != nullptr) copy->hostQueryReset = VK_TRUE;
-    return copy != nullptr;
-  }
-
-  // The feature has two structs, and a chain may hold only one of them.
-  bool enable_host_query_reset() {
-    auto enabled =
-        enable_in<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    if (!enabled) enabled = enable_in<VkPhysicalDeviceHostQueryResetFeatures>(feature_.sType);
-    if (enabled) return *enabled;
-    feature_.pNext = const_cast<void*>(std::exchange(info.pNext, &feature_));
-    return true;
-  }
-
-  ExtensionList extensions_;
-  ChainEditor editor_{info.pNext};
-  VkPhysicalDeviceHostQueryResetFeatures feature_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
-                                                  nullptr, VK_TRUE};
-};
 
 void describe(Device& device, const GpuFacts& gpu, const VkDeviceCreateInfo& info) {
   static std::atomic<std::uint64_t> devices_made{0};
@@ -148,7 +101,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu, const VkDevic
   const VkDevice as_given = *handle;  // the loader passes its own pointer down through this
   VkResult result = create(gpu, active ? &request->info : info, allocator, handle);
   if (active && (result == VK_ERROR_EXTENSION_NOT_PRESENT || result == VK_ERROR_FEATURE_NOT_PRESENT)) {
-    device->calibrated = false;
+    device->calibrated = device->shader_clock = false;
     device->read_back = ReadBack::mapped_memory;
     link->u.pLayerInfo = next.pNext;
     *handle = as_given;

@@ -45,6 +45,7 @@ GpuFacts::GpuFacts(const Instance& instance, VkPhysicalDevice gpu)
   instance.GetPhysicalDeviceProperties2(gpu, &query);
 
   driver = trim(text("{} {}", std::string_view(names.driverName), std::string_view(names.driverInfo)));
+  driver_id = names.driverID;
   std::copy(std::begin(ids.deviceUUID), std::end(ids.deviceUUID), identity.uuid.begin());
   if (nodes.hasRender != VK_FALSE) identity.render_node = device_number(nodes.renderMajor, nodes.renderMinor);
   if (nodes.hasPrimary != VK_FALSE)

@@ -13,6 +13,7 @@ struct GpuFacts {
   std::vector<VkExtensionProperties> extensions;
   VkPhysicalDeviceProperties properties{};
   std::string driver;
+  VkDriverId driver_id{};
   GpuIdentity identity;
   bool can_calibrate = false;
 };

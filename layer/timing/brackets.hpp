@@ -1,32 +1,17 @@
 #pragma once
 
-#include <array>
-#include <memory>
-#include <optional>
-
-#include "layer/timing/timed_device.hpp"
+#include "layer/timing/bracket_block.hpp"
 
 namespace ringside {
-
-// Pre-recorded command buffers that write a timestamp before and after a batch.
-struct Bracket {
-  VkCommandBuffer open, close;
-};
-
-// What a bracket has reported so far, in GPU ticks.
-struct Stamps {
-  bool started = false;  // may be known before its time is
-  std::optional<std::uint64_t> start, finish;
-};
 
 // One queue's brackets. The game's thread takes them in order, as slots counted from 0; the sampler reads
 // them, and supplies them again in blocks. The stock grows with the game's rate of submission.
 class Brackets {
  public:
-  static constexpr std::uint32_t block_size = 16, most_blocks = 128;
+  static constexpr std::uint32_t block_size = BracketBlock::size, most_blocks = 128;
 
-  Brackets(TimedDevice& device, std::uint32_t family);
-  ~Brackets();
+  Brackets(TimedDevice& device, std::uint32_t family)
+      : device_(device), family_(family), objects_(device.vk) {}
 
   // For the thread that is calling on the queue.
   std::uint64_t used() const noexcept { return used_.load(std::memory_order_acquire); }
@@ -36,26 +21,31 @@ class Brackets {
   Bracket at(std::uint64_t slot) const noexcept { return supply_[slot % supply_.size()]; }
   void commit(std::uint64_t used) noexcept { used_.store(used, std::memory_order_release); }
 
-  // For the sampler. Reads from `slot` to the end of its block or of the used slots, and returns how many.
+  // For the sampler, which calls this in every round, after it has polled the checkpoints.
+  void collect() {
+    if (shader_clock_) shader_clock_->collect();
+  }
+  // Reads from `slot` to the end of its block or of the used slots, and returns how many.
   // Slots below `finished` are known to have completed.
   std::uint32_t read(std::uint64_t slot, std::uint64_t finished, std::array<Stamps, block_size>& out) const;
   // Reuses the slots below `done_with`, and makes more until `wanted` are available.
   void restock(std::uint64_t done_with, std::uint32_t wanted);
+  // For all slots that are supplied from now on. The first call compiles a pipeline.
+  void use_shader_clock();
   void abandon() { objects_.abandon(); }
 
  private:
-  struct Block;
-
-  std::unique_ptr<Block> make_block();
-  void supply(std::unique_ptr<Block> block);
+  VkCommandPool pool();
+  void supply(std::unique_ptr<BracketBlock> used_block);
 
   std::atomic<std::uint64_t> used_{0}, supplied_{0};
   TimedDevice& device_;
   std::uint32_t family_;
   vk::Objects objects_;
   VkCommandPool pool_ = VK_NULL_HANDLE;
+  std::optional<ShaderClock> shader_clock_;
   std::uint64_t recycled_ = 0;
-  std::array<std::unique_ptr<Block>, most_blocks> blocks_;
+  std::array<std::unique_ptr<BracketBlock>, most_blocks> blocks_;
   std::array<Bracket, block_size * most_blocks> supply_;
 };
 

@@ -9,6 +9,10 @@ namespace {
 constexpr std::uint32_t first_stock = 3 * Brackets::block_size;
 constexpr Nanos stuck_after = second;
 
+bool has_shader_clock(const Queue& queue) {
+  return queue.device.shader_clock && (queue.abilities & VK_QUEUE_GRAPHICS_BIT) != 0;
+}
+
 GpuClock::Calibrate calibration_of(const TimedDevice& device) {
   if (!device.calibrated) return nullptr;
   return [&vk = device.vk]() -> std::optional<GpuClock::Calibration> {
@@ -36,7 +40,10 @@ void QueueReader::fail(const std::exception& error) {
 
 void QueueReader::stock_up() try {
   queue_.checkpoints.poll(now());
-  if (queue_.unmeasurable.empty()) queue_.brackets.restock(0, first_stock);
+  // Compiling the shader clock would delay the game, so queries serve until the sampler has done that. Its
+  // first use is slow too, and so should come while the game is still starting.
+  if (queue_.unmeasurable.empty())
+    queue_.brackets.restock(0, has_shader_clock(queue_) ? Brackets::block_size : first_stock);
 } catch (const std::exception& error) {
   fail(error);
 }
@@ -87,10 +94,12 @@ double QueueReader::read(Timeline& timeline, Nanos time, bool all_events_seen, b
   if (!queue_.device.lost.load(std::memory_order_relaxed) && failure_.empty()) {
     try {
       fences_used = queue_.checkpoints.poll(time);
+      queue_.brackets.collect();
       read_timestamps(timeline, time);
       if (all_events_seen) slots_seen_ = std::max(slots_seen_, used_before_events_);
       const std::uint64_t read_to = expected_.empty() ? slots_seen_ : expected_.front().slot;
       const bool stocking = measuring && queue_.unmeasurable.empty();
+      if (stocking && has_shader_clock(queue_)) queue_.brackets.use_shader_clock();
       queue_.brackets.restock(std::min(read_to, queue_.checkpoints.slots_finished()),
                               stocking ? first_stock + 3 * demand : 0);
       const Nanos waiting = queue_.checkpoints.waiting_since();

@@ -19,7 +19,8 @@ struct TimedDevice {
   std::atomic<bool> lost{false};
   ReadBack read_back = ReadBack::mapped_memory;
   bool software = false;
-  bool calibrated = false;  // its clock can be read together with the CPU's
+  bool shader_clock = false;  // its graphics queues can use a ShaderClock
+  bool calibrated = false;    // its clock can be read together with the CPU's
   double tick_nanos = 1;
   std::uint64_t salt = 0;  // keeps equal handles of two devices apart
 

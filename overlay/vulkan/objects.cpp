@@ -105,11 +105,31 @@ VkImageView Objects::view(VkImage image, VkFormat format, const void* next) {
                .subresourceRange = first_layer});
 }
 
-VkShaderModule Objects::shader(std::string_view spirv) {
-  return make(vk_.CreateShaderModule, vk_.DestroyShaderModule,
-              {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-               .codeSize = spirv.size(),
-               .pCode = reinterpret_cast<const std::uint32_t*>(spirv.data())});
+VkPipelineShaderStageCreateInfo Objects::shader_stage(VkShaderStageFlagBits stage, std::string_view spirv) {
+  const VkShaderModule module = make(vk_.CreateShaderModule, vk_.DestroyShaderModule,
+                                     {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                      .codeSize = spirv.size(),
+                                      .pCode = reinterpret_cast<const std::uint32_t*>(spirv.data())});
+  return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, "main"};
+}
+
+VkPipeline Objects::pipeline(const VkGraphicsPipelineCreateInfo& info) {
+  VkPipeline made = VK_NULL_HANDLE;
+  check(vk_.CreateGraphicsPipelines(vk_.device, VK_NULL_HANDLE, 1, &info, nullptr, &made),
+        "compiling a pipeline");
+  return own(made, vk_.DestroyPipeline);
+}
+
+VkDescriptorSet Objects::descriptor_set(VkDescriptorSetLayout layout,
+                                        std::span<const VkDescriptorPoolSize> contents) {
+  const auto pool = make(vk_.CreateDescriptorPool, vk_.DestroyDescriptorPool,
+                         {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1,
+                          static_cast<std::uint32_t>(contents.size()), contents.data()});
+  const VkDescriptorSetAllocateInfo one{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
+                                        &layout};
+  VkDescriptorSet set = VK_NULL_HANDLE;
+  check(vk_.AllocateDescriptorSets(vk_.device, &one, &set), "allocating a descriptor set");
+  return set;
 }
 
 VkCommandPool Objects::command_pool(std::uint32_t family, VkCommandPoolCreateFlags flags) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -68,7 +69,10 @@ class Objects {
   Buffer host_buffer(VkDeviceSize size, VkBufferUsageFlags usage);
   VkImage image(VkFormat format, VkExtent2D size, VkImageUsageFlags usage);
   VkImageView view(VkImage image, VkFormat format, const void* next = nullptr);
-  VkShaderModule shader(std::string_view spirv);
+  VkPipelineShaderStageCreateInfo shader_stage(VkShaderStageFlagBits stage, std::string_view spirv);
+  VkPipeline pipeline(const VkGraphicsPipelineCreateInfo& info);
+  VkDescriptorSet descriptor_set(VkDescriptorSetLayout layout,
+                                 std::span<const VkDescriptorPoolSize> contents);
   VkCommandPool command_pool(std::uint32_t family, VkCommandPoolCreateFlags flags = 0);
 
   // A command buffer that holds what `commands` records. It ends with its pool.

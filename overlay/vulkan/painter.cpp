@@ -54,12 +54,7 @@ Painter::Painter(const Context& vk, const Pipeline& pipeline, const Target& targ
 VkDescriptorSet Painter::make_descriptor_set() {
   const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1},
                                         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
-  const auto pool = objects_.make(vk_.CreateDescriptorPool, vk_.DestroyDescriptorPool,
-                                  {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 2, sizes});
-  const VkDescriptorSetAllocateInfo one{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
-                                        &pipeline_.set_layout};
-  VkDescriptorSet set = VK_NULL_HANDLE;
-  check(vk_.AllocateDescriptorSets(vk_.device, &one, &set), "allocating a descriptor set");
+  const VkDescriptorSet set = objects_.descriptor_set(pipeline_.set_layout, sizes);
   const VkDescriptorImageInfo texture{pipeline_.sampler, objects_.view(texture_, texture_format),
                                       VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
   const VkDescriptorBufferInfo pixels{area_copy_.handle, 0, VK_WHOLE_SIZE};

@@ -5,14 +5,6 @@ std::string_view embedded_quad_vert(), embedded_quad_frag(), embedded_blend_comp
 namespace ringside::vk {
 namespace {
 
-VkPipelineShaderStageCreateInfo shader_stage(Objects& objects, VkShaderStageFlagBits stage,
-                                             std::string_view spirv) {
-  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-          .stage = stage,
-          .module = objects.shader(spirv),
-          .pName = "main"};
-}
-
 // Keeps what the game drew, and leaves the image ready to present as it found it.
 VkRenderPass make_pass(const Context& vk, Objects& objects, VkFormat format) {
   const VkAttachmentDescription attachment{.format = format,
@@ -41,7 +33,7 @@ VkPipeline make_blend_pipeline(const Context& vk, Objects& objects, VkPipelineLa
   Objects modules(vk);
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = shader_stage(modules, VK_SHADER_STAGE_COMPUTE_BIT, embedded_blend_comp()),
+      .stage = modules.shader_stage(VK_SHADER_STAGE_COMPUTE_BIT, embedded_blend_comp()),
       .layout = layout};
   VkPipeline pipeline = VK_NULL_HANDLE;
   check(vk.CreateComputePipelines(vk.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
@@ -56,8 +48,8 @@ VkPipeline make_triangle_pipeline(const Context& vk, Objects& objects, VkRenderP
                                   std::string_view fragment_spirv) {
   Objects modules(vk);
   const VkPipelineShaderStageCreateInfo stages[] = {
-      shader_stage(modules, VK_SHADER_STAGE_VERTEX_BIT, vertex_spirv),
-      shader_stage(modules, VK_SHADER_STAGE_FRAGMENT_BIT, fragment_spirv)};
+      modules.shader_stage(VK_SHADER_STAGE_VERTEX_BIT, vertex_spirv),
+      modules.shader_stage(VK_SHADER_STAGE_FRAGMENT_BIT, fragment_spirv)};
   const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
   const VkPipelineInputAssemblyStateCreateInfo assembly{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
@@ -94,10 +86,7 @@ VkPipeline make_triangle_pipeline(const Context& vk, Objects& objects, VkRenderP
                                           .pDynamicState = &dynamic,
                                           .layout = layout,
                                           .renderPass = pass};
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  check(vk.CreateGraphicsPipelines(vk.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-        "compiling a pipeline");
-  return objects.own(pipeline, vk.DestroyPipeline);
+  return objects.pipeline(info);
 }
 
 Pipeline::Pipeline(const Context& vk, VkFormat attachment_format)

@@ -57,6 +57,42 @@ SCENARIO(read_only) {
   }
 }
 
+// Waits for each of its batches, and then pauses. With `stall_ms`, one in the middle waits that long for an
+// event. `features` puts the oldest features in a read-only chain, and `clock` those of the shader clock.
+SCENARIO(waited) {
+  ReadOnly memory;
+  void* chain = nullptr;
+  if (options.has("features"))
+    chain = memory.add(VkPhysicalDeviceFeatures2{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2});
+  if (options.has("clock"))
+    chain = memory.add(VkPhysicalDeviceShaderClockFeaturesKHR{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR, chain});
+  if (options.has("unknown"))
+    chain = memory.add(VkBaseOutStructure{invented_type, static_cast<VkBaseOutStructure*>(chain)});
+  Stage stage(options, chain);
+  Window window(stage);
+  window.frame();
+  vkQueueWaitIdle(stage.queues[0]);
+  const VkFence fence = stage.objects.fence();
+  const VkEvent event =
+      stage.objects.make(vkCreateEvent, vkDestroyEvent, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
+  const VkCommandBuffer stalling = stage.record(0, [&](VkCommandBuffer commands) {
+    vkCmdWaitEvents(commands, 1, &event, VK_PIPELINE_STAGE_HOST_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                    nullptr, 0, nullptr, 0, nullptr);
+  });
+  const std::int64_t batches = options.number("batches");
+  for (std::int64_t i = 0; i < batches; ++i) {
+    const bool stall = options.has("stall_ms") && i == batches / 2;
+    vk::submit(stage.queues[0], {.commands = {stall ? stalling : stage.work(0, 0)}, .fence = fence});
+    if (stall) {
+      idle_for(options.number("stall_ms") * millisecond);
+      vkSetEvent(stage.device.device, event);
+    }
+    vk::wait_and_reset(stage.device, fence);
+    idle_for(options.number("pause_us") * microsecond);
+  }
+}
+
 // Batches that must pass through as they are, and ones at the edges of what can be bracketed.
 SCENARIO(odd_batches) {
   Stage stage(options);

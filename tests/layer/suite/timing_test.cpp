@@ -200,6 +200,8 @@ TEST_CASE("on lavapipe the known loads come out as the host's own clock gives th
   if (test_stack() == "i386") return;  // the command is a 64-bit program
   Rig rig(Driver::lavapipe);
   rig.without_ringside();
+  SUBCASE("by the shader clock") {}
+  SUBCASE("by copied queries") { rig.shim("compute_only"); }
   Outcome outcome;
   // The host's clock is the truth only while nothing else takes its cores.
   for (int attempt = 0; attempt < 4 && outcome.exit_code != 0; ++attempt)
