@@ -1,6 +1,6 @@
 // Plays empty frames and prints what they cost, as key=value words.
 // Options: those of Stage and Window; submits and commands (a frame), threads (that submit), fps (0 is flat
-// out), pin (the render thread to a core of its own), warm_ms, then ms or frames to measure.
+// out), warm_ms, then ms or frames to measure.
 #include <algorithm>
 #include <barrier>
 #include <cstdio>
@@ -115,21 +115,6 @@ class Crew {
   std::vector<std::jthread> threads_;
 };
 
-// The render thread gets a core to itself, and every other thread the rest.
-void separate_render_thread() {
-  cpu_set_t others, own;
-  sched_getaffinity(0, sizeof others, &others);
-  if (CPU_COUNT(&others) < 2) return;
-  const int core = sched_getcpu();
-  CPU_ZERO(&own);
-  CPU_SET(core, &own);
-  CPU_CLR(core, &others);
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    const pid_t thread = std::stoi(task.path().filename());
-    sched_setaffinity(thread, sizeof own, thread == getpid() ? &own : &others);
-  }
-}
-
 void play(const Options& options) {
   const Nanos started = now();
   Stage stage(options);
@@ -152,7 +137,6 @@ void play(const Options& options) {
   };
   for (const Nanos warm = now() + options.number("warm_ms") * millisecond; now() < warm;) frame();
 
-  if (options.has("pin")) separate_render_thread();
   const std::int64_t resident_before = resident_kib();
   const Nanos begin = now(), ours_before = ringside_threads_time(),
               process_before = read_clock(CLOCK_PROCESS_CPUTIME_ID);

@@ -21,7 +21,6 @@ class Bench {
     render_thread("1 submit, flat out", "", 1.0 / 3);
     render_thread("1 submit, 144 fps", "fps=144", 1.0 / 3);
     render_thread("20 submits, 5,000 commands, flat out", "submits=20 commands=5000", 0.5);
-    own_core("submits=20 commands=5000");
     render_thread("20 submits, 5,000 commands, 144 fps", "submits=20 commands=5000 fps=144", 0.5);
     capturing();
     hidden();
@@ -35,6 +34,7 @@ class Bench {
     for (const char* preset : {"minimal", "detailed", "timeline"})
       other(text("preset={}", preset), Driver::lavapipe, "", text("preset={}", preset));
     other("4K", Driver::lavapipe, "width=3840 height=2160", "");
+    other("20 submits, fake driver", Driver::fake, "submits=20", "");
     other("200 submits, fake driver", Driver::fake, "submits=200", "");
     other("200 submits, detail=full, fake driver", Driver::fake, "submits=200", "detail=full");
     other("4 threads of 5 submits, fake driver", Driver::fake, "submits=20 threads=4", "");
@@ -73,10 +73,11 @@ class Bench {
 
   void render_thread(const std::string& name, const std::string& workload, double target) {
     if (!wanted(name)) return;
+    // Many short runs where they suffice: a virtual machine's speed can change every few seconds.
     const bool paced = contains(workload, "fps");
-    const Contest contest(Driver::lavapipe, text("warm_ms=400 ms={} {}", paced ? 2100 : 400, workload),
+    const Contest contest(Driver::lavapipe, text("warm_ms=400 ms={} {}", paced ? 2100 : 200, workload),
                           {{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}},
-                          paced ? rounds_ : 2 * rounds_ + 1);
+                          paced ? rounds_ : 4 * rounds_ + 1);
     against_peers(name, contest, "mean_ns", target, micros);
     against_peers("  99th percentile", contest, "p99_ns", 0.5, micros);
     if (paced)
@@ -88,21 +89,11 @@ class Bench {
     row("  submissions measured", percent(recorded.coverage * 1e6), "", "", "", "", "");
   }
 
-  // Flat out, lavapipe's threads pre-empt the render thread for each timestamp, which a GPU would not.
-  void own_core(const std::string& workload) {
-    const std::string name = "The same, with lavapipe kept off that core";
-    if (!wanted(name)) return;
-    const Contest contest(Driver::lavapipe, "warm_ms=400 ms=400 pin " + workload,
-                          {{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}}, 2 * rounds_ + 1);
-    against_peers(name, contest, "mean_ns", 0.5, micros);
-    against_peers("  99th percentile", contest, "p99_ns", 0.5, micros);
-  }
-
   void capturing() {
     if (!wanted("Capturing")) return;
     // MangoHud's log starts after a second.
-    const Contest contest(Driver::lavapipe, "warm_ms=1300 ms=1000",
-                          {{Layer::ringside, "", true}, {Layer::mangohud, "", true}}, rounds_);
+    const Contest contest(Driver::lavapipe, "warm_ms=1300 ms=300",
+                          {{Layer::ringside, "", true}, {Layer::mangohud, "", true}}, 2 * rounds_ + 1);
     against_peers("Capturing, against logging every frame", contest, "mean_ns", 1.0 / 3, micros, false);
   }
 
