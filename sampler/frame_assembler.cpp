@@ -63,6 +63,8 @@ void FrameAssembler::add(const Submission& submission) {
     frame.gpu_end = std::max(frame.gpu_end, submission.finished);
     if (submission.external_wait)
       frame.external_wait += std::max<Nanos>(submission.started - first_in_line, 0);
+    if (pending.running.empty())
+      pending.running.reserve(std::min<std::size_t>(pending.unsettled + 1, most_spans));
     pending.running.push_back({submission.started, submission.finished});
     if (pending.running.size() >= most_spans) sum_running(pending);
   }
@@ -70,6 +72,7 @@ void FrameAssembler::add(const Submission& submission) {
 
 void FrameAssembler::advance(Batch& batch, bool last) {
   for (const Submission& submission : batch.submissions) add(submission);
+  batch.frames.reserve(batch.frames.size() + frames_.size() - 1);
   for (; frames_.size() > 1; frames_.pop_front()) {
     Pending& pending = frames_.front();
     Frame& frame = pending.frame;

@@ -1,6 +1,5 @@
 #include "sampler/timeline.hpp"
 
-#include <deque>
 #include <unordered_map>
 
 #include "sampler/window_ledger.hpp"
@@ -87,7 +86,7 @@ struct Precedent {
 };
 
 struct Stream {
-  std::deque<Entry> pending;
+  std::vector<Entry> pending;  // a deque would allocate for every fourth
   std::uint64_t first_position = 0;
   std::uint64_t started_before = 0, finished_before = 0;  // positions that later work has overtaken
   Precedent precedent;
@@ -153,11 +152,11 @@ struct Timeline::State {
             .finished = known_or_unknown(passage.finished)};
   }
 
-  bool can_settle(Stream& stream, Entry& entry) const {
+  bool can_settle(Stream& stream, Entry& entry, std::size_t backlog) const {
     resolve(entry);
     if (!entry.timed()) {
       return entry.open_waits.empty() || stream.first_position < stream.started_before ||
-             stream.pending.size() >= most_pending;
+             backlog >= most_pending;
     }
     const bool incomplete = entry.started == never || entry.finished == never;
     if (incomplete && stream.first_position < stream.finished_before) entry.abandoned = true;
@@ -165,9 +164,11 @@ struct Timeline::State {
   }
 
   bool settle(Stream& stream, Batch& out) {
-    const std::uint64_t before = stream.first_position;
-    for (; !stream.pending.empty() && can_settle(stream, stream.pending.front()); ++stream.first_position) {
-      const Entry& entry = stream.pending.front();
+    std::vector<Entry>& pending = stream.pending;
+    auto next = pending.begin();
+    for (; next != pending.end() && can_settle(stream, *next, pending.end() - next);
+         ++next, ++stream.first_position) {
+      const Entry& entry = *next;
       Passage passage;
       const Submission submission = place(entry, stream.precedent, passage);
       if (entry.timed()) out.submissions.push_back(submission);
@@ -181,9 +182,10 @@ struct Timeline::State {
             timeable ? std::max(stream.precedent.eligible, stream.precedent.finished) : unknown_time;
         for (const SyncPoint point : entry.signals) history.add(point, ended);
       }
-      stream.pending.pop_front();
     }
-    return stream.first_position != before;
+    const bool progress = next != pending.begin();
+    pending.erase(pending.begin(), next);
+    return progress;
   }
 
   // The oldest moment that unfinished work could still change. Also resolves the waits that it can.
@@ -303,6 +305,9 @@ void Timeline::set_measuring(bool measuring, Nanos time) { state_->ledger.set_me
 void Timeline::advance(Nanos time, Batch& out, bool last) {
   State& state = *state_;
   state.time = time;
+  std::size_t pending = 0;
+  for (const auto& [id, stream] : state.streams) pending += stream.pending.size();
+  if (out.submissions.empty()) out.submissions.reserve(pending);
   // An empty batch that settles may release work in a stream that has already had its turn.
   for (bool progress = true; progress;) {
     progress = false;

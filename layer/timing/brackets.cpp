@@ -11,14 +11,15 @@ VkCommandPool Brackets::pool() {
 
 void Brackets::use_shader_clock() {
   if (shader_clock_) return;
-  shader_clock_.emplace(device_.vk, objects_, pool(), 2 * block_size * most_blocks,
-                        2 * supplied_.load(std::memory_order_relaxed));
+  first_shader_slot_ = supplied_.load(std::memory_order_relaxed);
+  shader_clock_.emplace(device_.vk, objects_, pool(), 2 * block_size * most_blocks, 2 * first_shader_slot_);
 }
 
-void Brackets::supply(std::unique_ptr<BracketBlock> used_block) {
-  auto block = shader_clock_ ? make_shader_block(*shader_clock_)
-               : used_block  ? std::move(used_block)
-                             : make_query_block(device_, objects_, pool());
+std::unique_ptr<BracketBlock> Brackets::make_block() {
+  return shader_clock_ ? make_shader_block(*shader_clock_) : make_query_block(device_, objects_, pool());
+}
+
+void Brackets::supply(std::unique_ptr<BracketBlock> block) {
   const std::uint64_t first = supplied_.load(std::memory_order_relaxed);
   block->clear(first);
   std::copy(block->brackets.begin(), block->brackets.end(), &supply_[first % supply_.size()]);
@@ -28,10 +29,11 @@ void Brackets::supply(std::unique_ptr<BracketBlock> used_block) {
 
 void Brackets::restock(std::uint64_t done_with, std::uint32_t wanted) {
   for (; recycled_ + block_size <= done_with; recycled_ += block_size) {
-    supply(std::move(blocks_[recycled_ / block_size % most_blocks]));
+    auto& block = blocks_[recycled_ / block_size % most_blocks];
+    supply(shader_clock_ && recycled_ < first_shader_slot_ ? make_block() : std::move(block));
   }
   while (available() < wanted && supplied_.load(std::memory_order_relaxed) - recycled_ < supply_.size()) {
-    supply(nullptr);
+    supply(make_block());
   }
 }
 

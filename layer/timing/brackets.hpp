@@ -36,7 +36,8 @@ class Brackets {
 
  private:
   VkCommandPool pool();
-  void supply(std::unique_ptr<BracketBlock> used_block);
+  std::unique_ptr<BracketBlock> make_block();
+  void supply(std::unique_ptr<BracketBlock> block);
 
   std::atomic<std::uint64_t> used_{0}, supplied_{0};
   TimedDevice& device_;
@@ -44,7 +45,7 @@ class Brackets {
   vk::Objects objects_;
   VkCommandPool pool_ = VK_NULL_HANDLE;
   std::optional<ShaderClock> shader_clock_;
-  std::uint64_t recycled_ = 0;
+  std::uint64_t first_shader_slot_ = 0, recycled_ = 0;
   std::array<std::unique_ptr<BracketBlock>, most_blocks> blocks_;
   std::array<Bracket, block_size * most_blocks> supply_;
 };

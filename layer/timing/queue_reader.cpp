@@ -60,8 +60,9 @@ void QueueReader::read_timestamps(Timeline& timeline, Nanos time) {
   std::uint64_t first = 0, count = 0;
   Nanos read_at = 0;
   const std::uint64_t finished = queue_.checkpoints.slots_finished();
-  for (; !expected_.empty() && expected_.front().slot < queue_.brackets.used(); expected_.pop_front()) {
-    Expected& batch = expected_.front();
+  auto next = expected_.begin();
+  for (; next != expected_.end() && next->slot < queue_.brackets.used(); ++next) {
+    Expected& batch = *next;
     if (batch.slot - first >= count) {
       first = batch.slot;
       count = queue_.brackets.read(first, finished, block);
@@ -85,6 +86,7 @@ void QueueReader::read_timestamps(Timeline& timeline, Nanos time) {
       break;
     }
   }
+  expected_.erase(expected_.begin(), next);
   last_round_ = time;
 }
 
@@ -108,7 +110,7 @@ double QueueReader::read(Timeline& timeline, Nanos time, bool all_events_seen, b
       fail(error);
     }
   } else {
-    for (; !expected_.empty(); expected_.pop_front()) timeline.abandon(expected_.front().ticket);
+    for (const Expected& batch : std::exchange(expected_, {})) timeline.abandon(batch.ticket);
   }
   return std::max(static_cast<double>(demand) / (Brackets::block_size * Brackets::most_blocks),
                   static_cast<double>(fences_used) / Checkpoints::most_fences);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <vector>
 
 #include "layer/timing/gpu_clock.hpp"
 #include "layer/timing/queue.hpp"
@@ -38,7 +38,7 @@ class QueueReader {
 
   Queue& queue_;
   GpuClock clock_;
-  std::deque<Expected> expected_;
+  std::vector<Expected> expected_;
   std::uint64_t used_before_events_ = 0, slots_seen_ = 0;
   std::uint32_t demand_ = 0;  // batches since the last round, timed or not
   Nanos last_round_ = 0;
