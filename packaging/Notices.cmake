@@ -16,8 +16,11 @@ function(install_notices component)
   endforeach()
 endfunction()
 
-install_notices(ringside fonts-jetbrains-mono libcli11-dev libdrm-dev libfmt-dev libimgui-dev libinih-dev
+install_notices(ringside fonts-jetbrains-mono libcli11-dev libdrm-dev libfmt-dev libinih-dev
   libsimdjson-dev libspdlog-dev libstb-dev libzstd-dev nlohmann-json3-dev)
+if(NOT TARGET imgui)
+  install_notices(ringside libimgui-dev)
+endif()
 install_notices(unpackaged libglfw3-dev libtracecmd-dev libtraceevent-dev libtracefs-dev)
 # The notices refer to these, which only Debian's relatives have in that place.
 install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/LGPL-2.1
