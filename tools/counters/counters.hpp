@@ -5,7 +5,7 @@
 
 #include "sampler/feed/protocol.hpp"
 #include "sampler/sensors/gpu.hpp"
-#include "tools/counters/meter.hpp"
+#include "tools/counters/base/meter.hpp"
 
 namespace ringside::counters {
 

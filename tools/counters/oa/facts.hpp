@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tools/counters/bytes.hpp"
+#include "tools/counters/base/bytes.hpp"
 
 namespace ringside::counters {
 

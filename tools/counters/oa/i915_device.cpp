@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "sampler/base/text.hpp"
-#include "tools/counters/drm_node.hpp"
+#include "tools/counters/base/drm_node.hpp"
 #include "tools/counters/oa/device.hpp"
 
 namespace ringside::counters {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sampler/feed/protocol.hpp"
-#include "tools/counters/meter.hpp"
+#include "tools/counters/base/meter.hpp"
 #include "tools/counters/oa/history.hpp"
 #include "tools/counters/oa/stream.hpp"
 

@@ -6,8 +6,8 @@
 
 #include "sampler/base/text.hpp"
 #include "sampler/common_metrics.hpp"
-#include "tools/counters/drm_node.hpp"
-#include "tools/counters/engine_names.hpp"
+#include "tools/counters/base/drm_node.hpp"
+#include "tools/counters/base/engine_names.hpp"
 
 namespace ringside::counters {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/counters/meter.hpp"
+#include "tools/counters/base/meter.hpp"
 #include "tools/counters/pmu/pmu.hpp"
 
 namespace ringside::counters {

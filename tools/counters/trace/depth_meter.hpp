@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sampler/sensors/gpu.hpp"
-#include "tools/counters/meter.hpp"
+#include "tools/counters/base/meter.hpp"
 #include "tools/counters/trace/depth_readings.hpp"
 #include "tools/counters/trace/instance.hpp"
 #include "tools/counters/trace/job_tracker.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tools/counters/engine_names.hpp"
+#include "tools/counters/base/engine_names.hpp"
 
 namespace ringside::counters {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "sampler/base/clock.hpp"
-#include "tools/counters/bytes.hpp"
+#include "tools/counters/base/bytes.hpp"
 
 struct tep_handle;
 

@@ -1,7 +1,7 @@
 #include "tools/counters/trace/rings.hpp"
 
 #include "sampler/base/text.hpp"
-#include "tools/counters/engine_names.hpp"
+#include "tools/counters/base/engine_names.hpp"
 
 namespace ringside::counters {
 

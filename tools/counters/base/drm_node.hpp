@@ -3,8 +3,8 @@
 #include <string>
 
 #include "sampler/base/descriptor.hpp"
-#include "tools/counters/bytes.hpp"
-#include "tools/counters/xe_abi.hpp"
+#include "tools/counters/base/bytes.hpp"
+#include "tools/counters/base/xe_abi.hpp"
 
 namespace ringside::counters {
 

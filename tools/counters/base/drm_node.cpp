@@ -1,4 +1,4 @@
-#include "tools/counters/drm_node.hpp"
+#include "tools/counters/base/drm_node.hpp"
 
 #include <fcntl.h>
 
