@@ -1,7 +1,9 @@
 #include "tools/command.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
+#include <filesystem>
 
 #include "sampler/base/text.hpp"
 
@@ -36,6 +38,23 @@ void describe(CLI::App& app, const Command& command, const Command*& chosen) {
   }
 }
 
+// CLI11 lists every word that it could not place, last first, and gives no advice.
+std::string explain_extra(const CLI::App& app, const Command& command) {
+  const std::vector<std::string> extras = app.remaining(true);
+  const auto word = std::find_if(extras.begin(), extras.end(), [](auto& extra) { return extra != "--"; });
+  if (word == extras.end()) return "there are too many arguments.";
+  if (word->starts_with('-')) {
+    const bool runs_a_program = !command.options.empty() && command.options.back().names == "COMMAND";
+    return text("there is no option {}.{}", *word,
+                runs_a_program ? " Put -- before a program that has options of its own." : "");
+  }
+  if (command.subcommands.empty())
+    return text("'{}' is one argument too many. Put quotes round a name with spaces.", *word);
+  std::string names;
+  for (const Command& child : command.subcommands) names += " " + child.name;
+  return text("there is no command '{}'. These are:\n {}", *word, names);
+}
+
 int fail(std::string_view program, std::string_view message, int code) {
   std::string lines;
   for (const auto line : split(message, '\n')) lines += printable(line) + "\n";
@@ -48,6 +67,11 @@ int fail(std::string_view program, std::string_view message, int code) {
 int run_command_line(const Command& program, int argc, char** argv) {
   CLI::App app(program.summary, program.name);
   const Command* chosen = &program;
+  const auto misuse = [&](std::string_view mistake) {
+    return fail(program.name,
+                text("{}\nExample: {}\nAdd --help to see the options.", mistake, chosen->examples.at(0)),
+                usage_error);
+  };
   try {
     app.set_version_flag("--version", program.name + " " RINGSIDE_VERSION);
     describe(app, program, chosen);
@@ -57,9 +81,15 @@ int run_command_line(const Command& program, int argc, char** argv) {
     return usage_error;
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::ExtrasError&) {
+    return misuse(explain_extra(app, *chosen));
   } catch (const CLI::ParseError& error) {
-    return fail(program.name, text("{}\nAdd --help to see the options and an example.", error.what()),
-                usage_error);
+    return misuse(error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    return fail(program.name,
+                text("cannot use {}: {}. Check the path, its permissions and the free space.",
+                     error.path1().string(), error.code().message()),
+                1);
   } catch (const std::exception& error) {
     return fail(program.name, error.what(), 1);
   }

@@ -30,6 +30,7 @@ std::string examples(const tools::Command& command) {
 std::string man_page(const Entries& entries) {
   std::string page = text(R"(.\" -*- coding: UTF-8 -*-
 .TH RINGSIDE 1 "" "Ringside {}" "User Commands"
+.nr HY 0
 .nh
 .ad l
 .SH NAME
@@ -64,7 +65,8 @@ ringside \- a see-through HUD for Vulkan games
   return page + ".SH FILES\n" +
          item("~/.config/ringside/ringside.conf",
               "Settings, as key=value lines, with a [game.exe] section for each game.") +
-         item("~/.local/share/ringside/captures/", "Captures.");
+         item("~/.local/share/ringside/captures/", "Captures.") +
+         item("PREFIX/share/doc/ringside/", "The manual, and a commented ringside.conf to copy.");
 }
 
 std::string example_settings() {

@@ -1,6 +1,8 @@
 #include "tools/demo/demo.hpp"
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <memory>
 
 #include "tools/command.hpp"
@@ -33,6 +35,8 @@ Command demo_command() {
           throw std::runtime_error("--seconds must be above 0, as in --seconds 10");
         if (!demo.screenshot.empty() && !demo.seconds) demo.seconds = 6;
         demo.load = static_cast<Load>(std::find(loads.begin(), loads.end(), arguments->load) - loads.begin());
+        if (std::getenv("DISABLE_RINGSIDE") != nullptr)
+          std::fputs("ringside: DISABLE_RINGSIDE is set, so there is no HUD. Unset it.\n", stderr);
         enable_layer(arguments->capture);
         play_demo(demo);
         return 0;

@@ -1,11 +1,10 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 #include <memory>
 
-#include "sampler/base/text.hpp"
 #include "tools/command.hpp"
+#include "tools/launch/cannot_run.hpp"
 #include "tools/launch/layer_environment.hpp"
 #include "tools/service/relay.hpp"
 
@@ -33,7 +32,7 @@ Command run_command() {
             for (std::string& word : arguments->program) argv.push_back(word.data());
             argv.push_back(nullptr);
             execvp(argv[0], argv.data());
-            throw std::runtime_error(text("cannot run {}: {}", argv[0], std::strerror(errno)));
+            throw cannot_run(argv[0], errno);
           }};
 }
 

@@ -35,7 +35,8 @@ std::vector<Result> run_in_child(std::size_t gpu, Layer layer, const std::string
       const vk::Instance instance;
       const auto gpus = instance.gpus();
       if (gpu >= gpus.size())
-        throw std::runtime_error(text("there is no GPU {}: they are numbered 0 to {}", gpu, gpus.size() - 1));
+        throw std::runtime_error(
+            text("there is no such GPU. Give --gpu a number from 0 to {}.", gpus.size() - 1));
       const std::vector<Result> made = work(gpus[gpu]);
       if (write(results.get(), made.data(), made.size() * sizeof(Result)) < 0)
         throw std::runtime_error(std::strerror(errno));
@@ -48,7 +49,8 @@ std::vector<Result> run_in_child(std::size_t gpu, Layer layer, const std::string
   int status = -1;
   if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0) {
     throw std::runtime_error(
-        "the test loads did not run. They need Vulkan 1.2; `ringside doctor` checks the installation.");
+        "the test loads did not run. They need a GPU with Vulkan 1.2; `ringside doctor` checks the "
+        "installation.");
   }
   std::vector<Result> made(static_cast<std::size_t>(lseek(results.get(), 0, SEEK_END)) / sizeof(Result));
   if (pread(results.get(), made.data(), made.size() * sizeof(Result), 0) < 0)

@@ -42,7 +42,8 @@ struct Order {
       return true;
     const RecordingStatus& file = saving ? game.status->recent : game.status->recording;
     const bool changed = file.since != (saving ? before.recent : before.recording).since;
-    if (changed && file.state == State::failed) game.problem = file.error;
+    if (changed && file.state == State::failed)
+      game.problem = file.error + ". Check the folder and its free space, or name another file.";
     if (changed && (file.state == State::failed || file.state == State::saved)) return true;
     if (request.action == Action::stop_capture && before.recording.state == State::delayed)
       return !is_active(file);

@@ -86,7 +86,7 @@ std::string check_layer(const fs::path& prefix, std::string_view architecture) {
   const auto manifest = installed_manifest(architecture);
   const fs::path program = prefix / "lib/ringside" / architecture / "ringside-probe";
   if (!manifest && !is_there(prefix / "share" / manifest_name(architecture))) {
-    return "not built, so games of this architecture get no HUD. See docs/install.md.";
+    return "not built, so games of this architecture get no HUD. On Debian, `./run build` builds it.";
   }
   const std::string place = manifest ? "installed as " + printable(manifest->string())
                                      : "not installed, so start games with `ringside run --`";

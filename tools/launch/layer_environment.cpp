@@ -1,5 +1,6 @@
 #include "tools/launch/layer_environment.hpp"
 
+#include <cstdio>
 #include <cstdlib>
 
 #include "sampler/base/text.hpp"
@@ -21,7 +22,15 @@ void enable_layer(const std::string& capture) {
     is_listed |= (std::filesystem::path(folder) / "").lexically_normal() == ours / "";
   if (!is_listed) setenv("XDG_DATA_DIRS", (ours.string() + ":" + others).c_str(), 1);
   setenv("RINGSIDE", "1", 1);
-  if (!capture.empty()) setenv("RINGSIDE_CAPTURE", std::filesystem::absolute(capture).c_str(), 1);
+  if (capture.empty()) return;
+  setenv("RINGSIDE_CAPTURE", std::filesystem::absolute(capture).c_str(), 1);
+  // Or the next `ringside report` of that name would be taken for this run's.
+  std::error_code not_a_file;
+  if (std::filesystem::file_size(capture, not_a_file) > 0 && !not_a_file)
+    std::fputs(text("ringside: {} exists and is kept. The new capture gets a number after its name.\n",
+                    printable(capture))
+                   .c_str(),
+               stderr);
 }
 
 }  // namespace ringside::tools

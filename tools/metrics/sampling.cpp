@@ -10,6 +10,7 @@
 
 #include "sampler/base/text.hpp"
 #include "sampler/feed/protocol.hpp"
+#include "tools/launch/cannot_run.hpp"
 #include "tools/metrics/sample_printer.hpp"
 #include "tools/reading/output_file.hpp"
 
@@ -72,7 +73,7 @@ int sample_command(OaSampler& sampler, std::vector<std::string> command, SampleP
   pid_t child = 0;
   sampler.add_boundary(now());
   if (const int error = posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ); error != 0) {
-    throw std::runtime_error(text("cannot run {}: {}", command[0], std::strerror(error)));
+    throw cannot_run(command[0], error);
   }
   on_start();
   const Descriptor ended(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));

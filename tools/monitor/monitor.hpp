@@ -47,7 +47,7 @@ class Monitor {
 inline constexpr const char* root_help =
     "Read another machine's sys/ and proc/, or a bundle, from this folder";
 inline constexpr const char* no_gpu_message =
-    "no GPU found: nothing in /sys/class/drm has a driver. In a container, pass /dev/dri in.";
+    "no GPU found: nothing in /sys/class/drm has a driver. Load one, or in a container pass /dev/dri in.";
 
 // The machine's GPUs. Throws if there is none.
 std::vector<Gpu> require_gpus(const Host& host);

@@ -1,0 +1,2 @@
+ringside_suite(command_line ringside_tools)
+add_dependencies(test_command_line ringside)
