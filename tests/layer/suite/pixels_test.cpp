@@ -74,10 +74,12 @@ void check_half_transparent(const Shot& shot, float tolerance = 0.01F) {
   CHECK(shot.hud.top == margin);
 }
 
+// Of the white figures alone: the verdict beside them follows the real CPU clock, which is not scripted.
 double likeness(const Picture& a, const Picture& b) {
   int both = 0, either = 0;
   for (std::size_t i = 0; i < a.pixels.size(); ++i) {
-    const bool lit_a = a.pixels[i][0] > 0.4F, lit_b = b.pixels[i][0] > 0.4F;
+    const auto white = [](const Color& pixel) { return pixel[0] > 0.9F && pixel[2] > 0.9F; };
+    const bool lit_a = white(a.pixels[i]), lit_b = white(b.pixels[i]);
     both += lit_a && lit_b ? 1 : 0;
     either += lit_a || lit_b ? 1 : 0;
   }
