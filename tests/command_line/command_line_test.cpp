@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "sampler/base/text.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/process.hpp"
 #include "tools/command.hpp"
@@ -25,6 +26,8 @@ void check_help(const tools::Command& command, const Words& path) {
   const std::size_t examples = help.out.find("\nExample");
   REQUIRE(examples != std::string::npos);
   CHECK(contains(help.out.substr(examples), name));
+  for (const auto line : split(std::string_view(help.out).substr(0, examples), '\n'))
+    CHECK(line.size() <= 80);
   for (const tools::Command& child : command.subcommands) {
     asking.back() = child.name;
     check_help(child, asking);
@@ -33,7 +36,9 @@ void check_help(const tools::Command& command, const Words& path) {
 
 }  // namespace
 
-TEST_CASE("every --help has an example of its own command") { check_help(tools::whole_program(), {}); }
+TEST_CASE("every --help fits a terminal, and has an example of its own command") {
+  check_help(tools::whole_program(), {});
+}
 
 TEST_CASE("the usual mistakes say what to do next") {
   const TempFolder folder;
