@@ -51,7 +51,7 @@ SourceKind service_source() {
   using namespace metrics;
   return {.name = "service",
           .description = "Perf counters, every process's queue depths and Intel OA counters.",
-          .needs = "ringside-service, and hardware that counts it",
+          .needs = "ringside-service and hardware support",
           .rank = Rank::relayed,
           .metrics = {engine_busy, engine_wait, engine_sema, engine_queued, engine_runnable, engine_waiting,
                       engine_running, engine_in_flight, gpu_clock, gpu_clock_requested, gpu_rc6,

@@ -69,7 +69,7 @@ class Section {
 
   std::string why_missing(const Metric& metric) const {
     if (metric.name == metrics::game_memory.name) return "measured only inside a game";
-    if (metric.name == metrics::oa_counters.name) return "read only on request: see `ringside metrics list`";
+    if (metric.name == metrics::oa_counters.name) return "on request: see `ringside metrics list`";
     std::string reasons, ways;
     bool has_counters = false;
     for (const Reading& reading : state_.readings) {
