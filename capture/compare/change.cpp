@@ -19,12 +19,12 @@ constexpr double greatest_persistence = 0.95;
 
 using Slices = std::array<double, slice_count>;
 
-double total_time(std::span<const Nanos> frame_times) {
+double total_time(const FrameTimes& frame_times) {
   return std::accumulate(frame_times.begin(), frame_times.end(), 0.0);
 }
 
 // The frame rate in equal parts of a run's time, relative to the whole run's.
-Slices relative_rates(std::span<const Nanos> frame_times) {
+Slices relative_rates(const FrameTimes& frame_times) {
   const double slice_time = total_time(frame_times) / slice_count;
   const double frame_weight = static_cast<double>(slice_count) / static_cast<double>(frame_times.size());
   Slices rates{};
@@ -74,8 +74,8 @@ bool Change::falls_below(double share) const {
   return ratio < share && (!interval || interval->high < std::max(1.0, share));
 }
 
-Change change_in_frame_rate(std::span<const Nanos> baseline, std::span<const Nanos> other) {
-  const auto mean_time = [](std::span<const Nanos> run) {
+Change change_in_frame_rate(const FrameTimes& baseline, const FrameTimes& other) {
+  const auto mean_time = [](const FrameTimes& run) {
     return total_time(run) / static_cast<double>(run.size());
   };
   Change change{.ratio = mean_time(baseline) / mean_time(other)};

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
-#include "sampler/base/clock.hpp"
+#include "capture/report/statistics.hpp"
 
 namespace ringside {
 
@@ -25,6 +24,6 @@ struct Change {
 };
 
 // Both runs must have frames that take time.
-Change change_in_frame_rate(std::span<const Nanos> baseline, std::span<const Nanos> other);
+Change change_in_frame_rate(const FrameTimes& baseline, const FrameTimes& other);
 
 }  // namespace ringside

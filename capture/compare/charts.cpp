@@ -91,16 +91,14 @@ std::string percentile_chart(std::span<const ChartedRun> runs) {
   std::vector<std::vector<double>> curves;
   double highest = 0.001;
   for (const ChartedRun& run : runs) {
-    std::vector<Nanos> times(run.frame_times.begin(), run.frame_times.end());
-    std::vector<double>& curve = curves.emplace_back();
-    auto placed = times.begin();
+    const auto count = static_cast<double>(run.frame_times->size());
+    std::vector<std::size_t> ranks;
     for (int point = 0; point <= nines * points_per_nine; ++point) {
       const double share = 1 - std::pow(10, -static_cast<double>(point) / points_per_nine);
-      const double rank = std::max(1.0, std::ceil(share * static_cast<double>(times.size()) - 1e-6));
-      const auto wanted = times.begin() + static_cast<std::ptrdiff_t>(rank) - 1;
-      std::nth_element(placed, wanted, times.end());
-      curve.push_back(to_milliseconds(*(placed = wanted)));
+      ranks.push_back(static_cast<std::size_t>(std::max(1.0, std::ceil(share * count - 1e-6))) - 1);
     }
+    std::vector<double>& curve = curves.emplace_back();
+    for (const Nanos time : times_at_ranks(*run.frame_times, ranks)) curve.push_back(to_milliseconds(time));
     highest = std::max(highest, curve.back());
   }
 

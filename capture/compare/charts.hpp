@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "capture/compare/change.hpp"
@@ -10,7 +11,7 @@ namespace ringside {
 std::string run_label(std::size_t index);
 
 struct ChartedRun {
-  std::span<const Nanos> frame_times;
+  const FrameTimes* frame_times = nullptr;
   std::optional<Change> change;
 };
 

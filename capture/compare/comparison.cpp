@@ -59,6 +59,23 @@ Table change_table(const Comparison& comparison) {
   return table;
 }
 
+// Those of every run, in order of appearance, as far as a table can show them.
+std::vector<std::string> queue_names(const Comparison& comparison, Table& table) {
+  constexpr std::size_t most_queues = 100;
+  std::vector<std::string> names;
+  for (const Run& run : comparison.runs) {
+    for (const QueueLoad& load : run.summary.queues) {
+      if (std::find(names.begin(), names.end(), load.queue.name) != names.end()) continue;
+      if (names.size() == most_queues) {
+        table.footnotes.push_back(text("These are the first {} queues; --json lists all.", most_queues));
+        return names;
+      }
+      names.push_back(load.queue.name);
+    }
+  }
+  return names;
+}
+
 std::optional<double> queue_figure(const Summary& summary, const std::string& name,
                                    std::optional<double> QueueLoad::*field) {
   for (const QueueLoad& load : summary.queues)
@@ -116,16 +133,11 @@ Table side_by_side_table(const Comparison& comparison) {
              [](const Summary& summary) { return report::verdict_words(summary.verdict.bound_by); });
   rows.words("Hitches", [](const Summary& summary) { return text("{}", summary.hitches.size()); });
 
-  std::vector<std::string> queues;
-  for (const Run& run : comparison.runs)
-    for (const QueueLoad& load : run.summary.queues)
-      if (std::find(queues.begin(), queues.end(), load.queue.name) == queues.end())
-        queues.push_back(load.queue.name);
   const std::pair<std::string_view, std::optional<double> QueueLoad::*> states[] = {
       {"busy, %", &QueueLoad::busy_percent},
       {"queued", &QueueLoad::queued},
       {"runnable", &QueueLoad::runnable}};
-  for (const std::string& queue : queues)
+  for (const std::string& queue : queue_names(comparison, rows.table))
     for (const auto& state : states)
       rows.figures(text("{} {}", queue, state.first), state.second == &QueueLoad::busy_percent ? 1 : 2,
                    [&](const Summary& summary) { return queue_figure(summary, queue, state.second); });
@@ -181,7 +193,7 @@ std::string json_comparison(const Comparison& comparison) {
 
 std::string html_comparison(const Comparison& comparison) {
   std::vector<ChartedRun> runs;
-  for (const Run& run : comparison.runs) runs.push_back({run.summary.frame_times, run.change});
+  for (const Run& run : comparison.runs) runs.push_back({&run.summary.frame_times, run.change});
   const std::string title = report::title(comparison.runs.front().summary);
   return html_page(title + " – Ringside comparison",
                    text("<header><h1>{}</h1><p class=\"faint\">{} runs compared</p></header>\n{}"

@@ -1,5 +1,7 @@
 #include "capture/diagnosis/hitch_cause.hpp"
 
+#include <unordered_map>
+
 #include "sampler/base/text.hpp"
 
 namespace ringside::diagnosis {
@@ -130,7 +132,8 @@ class Inquiry {
   }
 
   Clue own_starvation() const {
-    const Nanos starved = std::min(extra_load(own_.thread, span_).starved, span_.length());
+    const ExtraLoad load = extra_load(own_.thread, span_, threads_.loads(), readings_outside(span_));
+    const Nanos starved = std::min(load.starved, span_.length());
     return {Cause::cpu, starved, starved, "waiting for a CPU core"};
   }
 
@@ -160,17 +163,26 @@ class Inquiry {
     return {Cause::gpu, longest - slow_.usual, longest, "waiting for the GPU"};
   }
 
-  ExtraLoad extra_load(std::int32_t thread, Span span) const {
-    std::vector<double> running, starved;
-    std::size_t readings = 0;  // an idle thread is left out of a reading
+  // An idle thread is left out of a reading, so its own loads do not tell how many there were.
+  std::size_t readings_outside(Span span) const {
+    std::size_t readings = 0;
     Nanos last_end = unknown_time;
+    for (const ThreadLoad& load : threads_.loads())
+      if (load.begin >= last_end && span.overlap(load.begin, load.end) == 0) ++readings, last_end = load.end;
+    return readings;
+  }
+
+  // `loads` holds the thread's own, and may hold others'.
+  ExtraLoad extra_load(std::int32_t thread, Span span, const std::vector<ThreadLoad>& loads,
+                       std::size_t readings) const {
+    std::vector<double> running, starved;
+    running.reserve(readings);
+    starved.reserve(readings);
     Span covered = span;
     ExtraLoad extra;
-    for (const ThreadLoad& load : threads_.loads()) {
-      const bool inside = span.overlap(load.begin, load.end) > 0;
-      if (!inside && load.begin >= last_end) ++readings, last_end = load.end;
+    for (const ThreadLoad& load : loads) {
       if (load.thread != thread) continue;
-      if (inside) {
+      if (span.overlap(load.begin, load.end) > 0) {
         extra.running += load.cpu;
         extra.starved += load.starved;
         covered = {std::min(covered.begin, load.begin), std::max(covered.end, load.end)};
@@ -193,9 +205,12 @@ class Inquiry {
     // A thread that never rests is on the frame's path only in a CPU-bound game, and if no such thread
     // stopped.
     bool restless_counts = bound_by_ == Cause::cpu && ratio(slow_.usual_cpu, slow_.usual) < never_rests;
+    const std::size_t readings = readings_outside(reach_);
+    std::unordered_map<std::int32_t, std::vector<ThreadLoad>> loads;
+    for (const ThreadLoad& load : threads_.loads()) loads[load.thread].push_back(load);
     for (const ThreadUse& use : threads_.use_in(reach_)) {
       if (use.thread == own_.thread || use_of(use.thread, uses_).in_calls() > excess_ / 2) continue;
-      const ExtraLoad load = extra_load(use.thread, reach_);
+      const ExtraLoad load = extra_load(use.thread, reach_, loads[use.thread], readings);
       // On a busy machine every helper waits for a core now and then, so alone that must explain it all.
       if (load.running < excess_ / 8 && load.starved < excess_ && load.usual_share < restless_from) continue;
       const Nanos time = std::min(load.running + load.starved, reach_.length());

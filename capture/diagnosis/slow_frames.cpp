@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t neighbours = 15;  // on each side
 constexpr std::size_t fewest_neighbours = 4, most_in_flight = 4, most_kept = 256;
 constexpr double times_usual = 1.7, times_upper_quartile = 1.35;
+// A game's first frames are slow while the driver prepares its swapchain and shaders, and interrupt nothing.
+constexpr std::uint64_t last_warm_up_frame = 4;
 constexpr Nanos least_excess = 2 * millisecond;
 
 using Frames = std::span<const Frame>;
@@ -85,6 +87,7 @@ void SlowFrames::finish(std::deque<SlowFrame>& found) {
 
 void SlowFrames::examine(std::size_t position, std::deque<SlowFrame>& found) const {
   const Frame& frame = frames_[position];
+  if (frame.index <= last_warm_up_frame) return;
   const std::size_t first = position - std::min(position, neighbours);
   const Frames all =
       Frames(frames_).subspan(first, std::min(frames_.size(), position + neighbours + 1) - first);

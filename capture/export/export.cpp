@@ -42,21 +42,31 @@ void Export::begin() {
   if (!early_.empty() && !early_.back().frames.empty()) earliest = early_.back().frames.front().begin;
   origin_ = earliest == INT64_MAX ? 0 : earliest;
   exporter_.begin(subject_, origin_);
+  if (exporter_.needs_hitches()) diagnosis_.emplace(subject_);
   for (const Batch& batch : early_) pass_on(batch);
   early_ = {};
 }
 
+bool Export::is_in_range(Nanos time) const {
+  return known(time) && time - origin_ >= range_.from && time - origin_ < range_.to;
+}
+
+void Export::pass_on_hitches() {
+  for (const Hitch& hitch : hitches_)
+    if (is_in_range(hitch.begin)) exporter_.add_hitch(hitch);
+  hitches_.clear();
+}
+
 void Export::pass_on(const Batch& batch) {
+  if (diagnosis_) diagnosis_->add(batch, hitches_);
+  pass_on_hitches();
   if (range_.from == INT64_MIN && range_.to == INT64_MAX) {
     frames_ += batch.frames.size();
     return exporter_.add(batch);
   }
   Batch part = batch;
   for_each_list(part, [this](auto& records, auto time) {
-    std::erase_if(records, [&](const auto& record) {
-      return !known(record.*time) || record.*time - origin_ < range_.from ||
-             record.*time - origin_ >= range_.to;
-    });
+    std::erase_if(records, [&](const auto& record) { return !is_in_range(record.*time); });
   });
   frames_ += part.frames.size();
   exporter_.add(part);
@@ -64,6 +74,8 @@ void Export::pass_on(const Batch& batch) {
 
 void Export::finish() {
   if (!known(origin_)) begin();
+  if (diagnosis_) diagnosis_->finish(hitches_);
+  pass_on_hitches();
   exporter_.finish();
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "capture/diagnosis.hpp"
 #include "capture/export/exporter.hpp"
 #include "capture/read/importer.hpp"
 
@@ -27,12 +30,17 @@ class Export {
   void add(const Batch& batch);
   void begin();
   void pass_on(const Batch& batch);
+  void pass_on_hitches();
+  bool is_in_range(Nanos time) const;
 
   Exporter& exporter_;
   TimeRange range_;
   Subject subject_;
   Nanos origin_ = unknown_time;
   std::vector<Batch> early_;  // those before the first frame, which sets the origin
+  // It sees the whole file, so that a range has the hitches and causes that the report gives.
+  std::optional<Diagnosis> diagnosis_;
+  std::vector<Hitch> hitches_;
   std::uint64_t frames_ = 0;
 };
 

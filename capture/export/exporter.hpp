@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 
+#include "sampler/findings.hpp"
 #include "sampler/records.hpp"
 
 namespace ringside {
@@ -19,7 +20,9 @@ class Exporter {
   // `origin` is the moment that becomes time 0.
   virtual void begin(const Subject& subject, Nanos origin) = 0;
   virtual void add(const Batch& batch) = 0;
+  virtual void add_hitch(const Hitch& /*hitch*/) {}
   virtual void finish() = 0;
+  virtual bool needs_hitches() const { return false; }
   virtual bool needs_submissions() const { return false; }
 };
 

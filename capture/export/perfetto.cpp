@@ -1,7 +1,5 @@
 #include <unordered_map>
-#include <utility>
 
-#include "capture/diagnosis.hpp"
 #include "capture/export/csv_writer.hpp"
 #include "capture/export/queue_names.hpp"
 #include "capture/json_writer.hpp"
@@ -23,11 +21,11 @@ class PerfettoTrace : public Exporter {
  public:
   explicit PerfettoTrace(Sink sink) : sink_(std::move(sink)) {}
 
+  bool needs_hitches() const override { return true; }
   bool needs_submissions() const override { return true; }
 
   void begin(const Subject& subject, Nanos origin) override {
     origin_ = origin;
-    diagnosis_ = std::make_unique<Diagnosis>(subject);
     json_.begin_object().member("displayTimeUnit", "ms").key("traceEvents").begin_array();
     name("process_name", frames_group, 0, subject.game.empty() ? "Frames" : subject.game);
     name("process_name", queues_group, 0, "This game's queues");
@@ -44,14 +42,17 @@ class PerfettoTrace : public Exporter {
       name("thread_name", queues_group, queue_tracks + queue.id, queue.name + " running");
     write_all(batch.frames, batch.submissions, batch.windows, batch.calls, batch.thread_loads, batch.readings,
               batch.marks);
-    diagnosis_->add(batch, hitches_);
-    write_all(std::exchange(hitches_, {}));
     if (json_.out.size() >= export_block_size) flush();
   }
 
+  void add_hitch(const Hitch& hitch) override {
+    slice(frames_group, own_tracks + hitches_track, name_of(hitch.cause), hitch.begin,
+          hitch.begin + hitch.duration)
+        .member("evidence", hitch.evidence);
+    end_slice();
+  }
+
   void finish() override {
-    diagnosis_->finish(hitches_);
-    write_all(hitches_);
     json_.end_array().end_object().out += '\n';
     flush();
   }
@@ -185,13 +186,6 @@ class PerfettoTrace : public Exporter {
         .end_object();
   }
 
-  void write(const Hitch& hitch) {
-    slice(frames_group, own_tracks + hitches_track, name_of(hitch.cause), hitch.begin,
-          hitch.begin + hitch.duration)
-        .member("evidence", hitch.evidence);
-    end_slice();
-  }
-
   Sink sink_;
   JsonWriter json_;
   Nanos origin_ = 0;
@@ -199,8 +193,6 @@ class PerfettoTrace : public Exporter {
   std::unordered_map<std::uint32_t, Nanos> busy_until_;
   std::uint64_t last_id_ = 0;
   std::string title_;
-  std::unique_ptr<Diagnosis> diagnosis_;
-  std::vector<Hitch> hitches_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t longest_number = 48, most_cells = 4096;
 constexpr std::array<std::string_view, 5> spacers{" ", "'", "\u00a0", "\u202f", "\u2019"};
+constexpr std::string_view minus_sign = "\u2212";  // of Swedish and Finnish spreadsheets, among others
 constexpr auto npos = std::string_view::npos;
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -73,7 +74,12 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   std::array<char, longest_number> plain{};
   std::size_t length = 0, group = 0;  // `group` counts the digits since the last separator
   bool in_fraction = false, nonzero = false;
-  if (cell.starts_with('+')) cell.remove_prefix(1);
+  if (cell.starts_with('+')) {
+    cell.remove_prefix(1);
+  } else if (cell.starts_with(minus_sign)) {
+    cell.remove_prefix(minus_sign.size());
+    plain[length++] = '-';
+  }
   while (!cell.empty()) {
     const char letter = cell.front();
     const bool may_group = !is_digit(letter) && nonzero && !in_fraction && group <= 3;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "capture/import/columns.hpp"
 #include "capture/import/csv_reader.hpp"
@@ -13,7 +14,13 @@ constexpr Nanos sensor_interval = 100 * millisecond;
 // `elapsed` is read a little after the frame time, and spreadsheets round it.
 constexpr Nanos elapsed_tolerance = 20 * millisecond;
 
-bool is_header(const CsvReader::Header& header) { return header.has("fps") && header.has("frametime"); }
+constexpr std::size_t most_without_unit = 1000;
+
+// The summary that MangoHud writes beside each log is claimed too, so that the refusal can point to the log.
+bool is_header(const CsvReader::Header& header) {
+  return (header.has("fps") && header.has("frametime")) ||
+         (header.has("Average FPS") && header.has("1% Min FPS"));
+}
 
 // The values are written without quoting, so the commas in a GPU's name make more cells.
 void read_system(const std::vector<std::vector<std::string>>& lines, Subject& subject) {
@@ -94,13 +101,25 @@ void read(Input& input, Import& import) {
   import.info.subject.game = game_in(input.plain_path());
   const CsvReader::Column fps = table.column({"fps"}), frame_time = table.column({"frametime"});
   const CsvReader::Column elapsed = table.column({"elapsed"});
+  if (!frame_time)
+    throw std::runtime_error(
+        "it is MangoHud's summary, which has no frames. Give the log beside it, whose name lacks _summary.");
 
   Sensors sensors(table);
   FrameFeed feed(import);
   Nanos unit = 0, origin = unknown_time, latest = unknown_time;
   std::uint64_t without_time = 0, gaps = 0;
-  while (table.next_row()) {
+  std::vector<Nanos> without_unit;  // the first rows, read as ms, until one has an fps
+  while (without_unit.size() < most_without_unit && table.next_row()) {
     if (const Nanos found = frame_time_unit(table, frame_time, fps)) unit = found;
+    if (unit == 0) {
+      if (const Nanos time = table.time(frame_time, millisecond); time > 0) {
+        without_unit.push_back(time);
+        continue;
+      }
+    } else {
+      for (const Nanos time : std::exchange(without_unit, {})) feed.add(time / (millisecond / unit));
+    }
     const Nanos duration = table.time(frame_time, unit);
     if (duration <= 0) {
       ++without_time;
@@ -124,6 +143,10 @@ void read(Input& input, Import& import) {
     feed.add(duration);
     sensors.read(feed);
   }
+  if (!without_unit.empty())
+    throw std::runtime_error(
+        "its fps column is empty, so its frame times could be in ms or in µs. Use the log as MangoHud wrote "
+        "it.");
   feed.finish(without_time);
   if (gaps > feed.count() / 10)
     import.info.notes.push_back(text(

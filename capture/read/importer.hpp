@@ -20,6 +20,7 @@ struct Consumer {
 // What is known of a file once it has been read.
 struct FileInfo {
   std::string format;              // the importer's name
+  bool is_native = false;          // Ringside recorded it, and so counted what it dropped
   Subject subject;                 // the latest, if it changed on the way
   std::string recorded;            // when, in ISO 8601; empty if unknown
   bool cut_off = false;            // it ended early, and was read up to there

@@ -22,6 +22,7 @@ class NativeReader {
   NativeReader(Input& input, Import& import) : input_(input), import_(import) {}
 
   void read() {
+    import_.info.is_native = true;
     read_header();
     std::uint64_t bad_lines = 0, in_a_row = 0;
     std::string first_damage;

@@ -141,7 +141,9 @@ std::string json_report(const Summary& summary) {
         .member("name", mark.name)
         .end_object();
   }
-  json.end_array().member("dropped", summary.dropped).key("own_cost").begin_object();
+  json.end_array().key("dropped");
+  summary.file.is_native || summary.dropped > 0 ? json.value(summary.dropped) : json.null();
+  json.key("own_cost").begin_object();
   add_statistics(json, "cpu_ms", summary.own_cpu);
   add_statistics(json, "gpu_ms", summary.hud_gpu);
   add_file(json.end_object(), summary.file);

@@ -36,9 +36,9 @@ std::string moment(const Summary& summary, Nanos time) {
   return text("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100);
 }
 
-void cut_short(Table& table) {
-  if (table.rows.size() <= most_rows) return;
-  table.footnotes.push_back(text("{} more are in the --json report.", table.rows.size() - most_rows));
+void cut_short(Table& table, std::size_t entries) {
+  if (entries <= most_rows) return;
+  table.footnotes.push_back(text("{} more are in the --json report.", entries - most_rows));
   table.rows.resize(most_rows);
 }
 
@@ -224,7 +224,7 @@ Table queue_table(const Summary& summary) {
     if (!queue.no_depths_reason.empty())
       table.footnotes.push_back(text("{}, depths: {}", queue.name, queue.no_depths_reason));
   }
-  cut_short(table);
+  cut_short(table, table.rows.size());
   return table;
 }
 
@@ -241,14 +241,17 @@ Table series_table(const Summary& summary, SeriesGroup group) {
     table.rows.push_back(table.rows.size() < most_rows ? series_row(summary, entry)
                                                        : std::vector<std::string>());
   }
-  cut_short(table);
+  cut_short(table, table.rows.size());
   return table;
 }
 
 Table mark_table(const Summary& summary) {
   Table table{"Marks", {{}, {"", left}}};
-  for (const Mark& mark : summary.marks) table.rows.push_back({moment(summary, mark.time), mark.name});
-  cut_short(table);
+  for (const Mark& mark : summary.marks) {
+    if (table.rows.size() == most_rows) break;
+    table.rows.push_back({moment(summary, mark.time), mark.name});
+  }
+  cut_short(table, summary.marks.size());
   return table;
 }
 
@@ -264,11 +267,12 @@ Table cost_table(const Summary& summary) {
   if (summary.joules_per_frame())
     table.rows.push_back({"GPU energy per frame", figure(summary.joules_per_frame(), 3, "J")});
   if (!has_frames) return table;
+  if (!summary.file.is_native && summary.own_cpu.count() == 0) return table;
   table.rows.push_back({"Ringside, CPU per frame", figure(times(summary.own_cpu.mean(), 1000), 1, "µs"),
                         "on the game's threads"});
   table.rows.push_back({"Ringside, GPU per frame", figure(times(summary.hud_gpu.mean(), 1000), 1, "µs"),
                         "while the HUD is shown"});
-  table.rows.push_back({"Events dropped", text("{}", summary.dropped)});
+  if (summary.file.is_native) table.rows.push_back({"Events dropped", text("{}", summary.dropped)});
   return table;
 }
 

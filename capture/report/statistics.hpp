@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +31,12 @@ class Statistics {
   double min_ = 0, max_ = 0, mean_ = 0, squared_distances_ = 0;
 };
 
+// Unlike a vector, it grows without copying itself.
+using FrameTimes = std::deque<Nanos>;
+
+// The times that sorting would put at these places, from 0. Rising ranks are quickest.
+std::vector<Nanos> times_at_ranks(const FrameTimes& frame_times, std::span<const std::size_t> ranks);
+
 inline constexpr std::string_view low_definition =
     "1000 / the mean of the slowest 1% or 0.1% of frame times in ms";
 
@@ -43,6 +51,6 @@ struct FrameStatistics {
   std::optional<double> p50, p90, p95, p99, p999;
 };
 
-FrameStatistics frame_statistics(std::vector<Nanos> frame_times);
+FrameStatistics frame_statistics(const FrameTimes& frame_times);
 
 }  // namespace ringside

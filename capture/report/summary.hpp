@@ -26,7 +26,7 @@ struct Summary {
   // From the first frame to the last, or without frames from the first record to the last.
   Nanos begin = unknown_time, end = unknown_time;
 
-  std::vector<Nanos> frame_times;  // in the order of the file
+  FrameTimes frame_times;  // in the order of the file
   FrameStatistics frames;
   // Per frame, in milliseconds, over the frames that have the figure.
   Statistics gpu_busy, in_acquire, in_present, own_cpu, hud_gpu;

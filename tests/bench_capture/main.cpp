@@ -1,5 +1,6 @@
 // What recording costs a game, and what a report costs its user.
-// Usage: bench_capture [--minutes N] [--keep FILE]. The full-size run is --minutes 60.
+// Usage: bench_capture [--minutes N] [--keep FILE] [--scale TIMES]. The full-size run is --minutes 60.
+// --scale only sets the report's time against that of a run so many times as long.
 #include <malloc.h>
 #include <sys/resource.h>
 
@@ -87,17 +88,45 @@ bool measure_report(const std::string& path, const Words& options) {
   return outcome.exit_code == 0;
 }
 
+// The short file is read as many times as the long one is longer, half before it and half after, so that both
+// meet the same machine.
+bool measure_scaling(const std::string& short_path, int minutes, int times) {
+  const TempFolder folder;
+  const std::string long_path = write_run(folder / "long.jsonl.zst", Nanos{minutes} * times * 60 * second);
+  std::puts(text("Reports of {} and of {} minutes, whose file is {:.2f} times as large", minutes,
+                 minutes * times, megabytes_of(long_path) / megabytes_of(short_path))
+                .c_str());
+  std::puts("  short CPU s  long CPU s   ratio  peak MB");
+  bool succeeded = true;
+  const auto seconds_for = [&](const std::string& path, int count) {
+    const double before = cpu_seconds(children());
+    for (int i = 0; i < count; ++i) succeeded &= run({ringside_program(), "report", path}).exit_code == 0;
+    return cpu_seconds(children()) - before;
+  };
+  for (int round = 0; round < 5; ++round) {
+    const double earlier = seconds_for(short_path, times / 2), longer = seconds_for(long_path, 1);
+    const double shorter = (earlier + seconds_for(short_path, times - times / 2)) / times;
+    std::puts(text("{:>13.3f} {:>11.3f} {:>7.2f} {:>8.0f}", shorter, longer, longer / shorter,
+                   static_cast<double>(children().ru_maxrss) * 1024 / 1e6)
+                  .c_str());
+    std::fflush(stdout);
+  }
+  return succeeded;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const TempFolder folder;
   std::string path = folder / "run.jsonl.zst";
-  int minutes = 2;
+  int minutes = 2, scale = 0;
   for (int i = 1; i + 1 < argc; i += 2) {
     if (argv[i] == std::string_view("--minutes")) minutes = std::atoi(argv[i + 1]);
     if (argv[i] == std::string_view("--keep")) path = argv[i + 1];
+    if (argv[i] == std::string_view("--scale")) scale = std::atoi(argv[i + 1]);
   }
   path = write_run(path, minutes * 60 * second);
+  if (scale > 0) return measure_scaling(path, minutes, scale) ? 0 : 1;
   std::puts(text("Report of {} minutes at 240 fps with 20 submits a frame, a file of {:.0f} MB", minutes,
                  megabytes_of(path))
                 .c_str());

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <random>
 
@@ -26,10 +27,13 @@ TEST_CASE("frame statistics agree with sorting") {
   CHECK(!frame_statistics({}).p50);
   CHECK(!frame_statistics({0, 0}).mean_fps);
   std::mt19937 random(3);
-  for (const std::size_t count : {1, 2, 3, 99, 100, 101, 199, 200, 999, 1000, 1001, 2000, 12'345}) {
+  for (const std::size_t count :
+       {1, 2, 3, 99, 100, 101, 103, 199, 200, 999, 1000, 1001, 1002, 1003, 2003, 12'342, 12'343}) {
     CAPTURE(count);
-    std::vector<Nanos> times(count);
-    for (Nanos& time : times) time = millisecond + static_cast<Nanos>(random() % 50'000'000);
+    // Frames that are all alike, that tie, that are ordinary, and that take seconds.
+    const std::uint32_t spread = std::array{1U, 7U, 9000U, 50'000'000U, 4'000'000'000U}[count % 5];
+    FrameTimes times(count);
+    for (Nanos& time : times) time = millisecond + static_cast<Nanos>(random() % spread);
     const FrameStatistics found = frame_statistics(times);
     std::sort(times.begin(), times.end());
     const auto covering = [&](std::size_t thousandths) {
@@ -50,6 +54,19 @@ TEST_CASE("frame statistics agree with sorting") {
     CHECK(*found.low_1_fps == Approx(rate_of_slowest(covering(10))));
     CHECK(*found.low_01_fps == Approx(rate_of_slowest(covering(1))));
   }
+}
+
+TEST_CASE("ranks may come in any order") {
+  std::mt19937 random(4);
+  FrameTimes times(3000);
+  for (Nanos& time : times) time = 8 * millisecond + static_cast<Nanos>(random() % 20'000);
+  std::vector<std::size_t> ranks(500);
+  for (std::size_t& rank : ranks) rank = random() % times.size();
+  const std::vector<Nanos> found = times_at_ranks(times, ranks);
+  std::sort(times.begin(), times.end());
+  std::vector<Nanos> expected;
+  for (const std::size_t rank : ranks) expected.push_back(times[rank]);
+  CHECK(found == expected);
 }
 
 TEST_CASE("a curve stays small and keeps its extremes, where they were") {

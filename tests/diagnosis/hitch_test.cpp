@@ -50,10 +50,11 @@ void add_stalls(Scene& scene, std::mt19937& random) {
   }
 }
 
-std::vector<Hitch> hitches_in(const std::vector<Nanos>& frame_times) {
+std::vector<Hitch> hitches_in(const std::vector<Nanos>& frame_times, std::uint64_t first_index = 0) {
   Batch batch;
   for (const Nanos time : frame_times) {
-    batch.frames.push_back({.index = batch.frames.size(), .begin = batch.time, .end = batch.time + time});
+    batch.frames.push_back(
+        {.index = first_index + batch.frames.size(), .begin = batch.time, .end = batch.time + time});
     batch.time += time;
   }
   return diagnose({batch}).hitches;
@@ -141,11 +142,15 @@ TEST_CASE("a hitch stands out from both sides") {
     times[100] = 2 * ms;
     CHECK(hitches_in(times).empty());
   }
-  SUBCASE("the first frame, the last and each of a burst do") {
+  SUBCASE("nor the frames with which a game starts") {
+    times[0] = times[1] = times[3] = 50 * ms;
+    CHECK(hitches_in(times, 1).empty());
+  }
+  SUBCASE("a capture's first frame, its last and each of a burst do") {
     for (const std::size_t at : {0, 100, 101, 102, 103, 104, 199}) times[at] = 16 * ms;
-    const std::vector<Hitch> hitches = hitches_in(times);
+    const std::vector<Hitch> hitches = hitches_in(times, 5000);
     REQUIRE(hitches.size() == 7);
-    CHECK(hitches[1].frame == 100);
+    CHECK(hitches[1].frame == 5100);
     CHECK(hitches[1].begin == 808 * ms);
     CHECK(hitches[1].duration == 16 * ms);
     CHECK(hitches[1].cause == Cause::unknown);

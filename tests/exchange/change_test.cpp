@@ -17,10 +17,10 @@ struct Noise {
 };
 
 // Frame times of about `mean_ms` that vary by 10%.
-std::vector<Nanos> play(const Noise& noise, double mean_ms, std::mt19937& random) {
+FrameTimes play(const Noise& noise, double mean_ms, std::mt19937& random) {
   std::normal_distribution<double> normal;
   std::bernoulli_distribution hitch(noise.hitch_chance);
-  std::vector<Nanos> times;
+  FrameTimes times;
   double state = normal(random);
   for (std::size_t frame = 0; frame < noise.frames; ++frame) {
     state = noise.correlation * state + std::sqrt(1 - noise.correlation * noise.correlation) * normal(random);
@@ -45,7 +45,7 @@ TEST_CASE("the 95% interval holds the true change that often, however frames are
                              {.correlation = 0.5, .hitch_chance = 0.003}}) {
     int covered = 0;
     for (int trial = 0; trial < trials; ++trial) {
-      const std::vector<Nanos> baseline = play(noise, 10, random);
+      const FrameTimes baseline = play(noise, 10, random);
       const Interval interval = change_in_frame_rate(baseline, play(noise, 8, random)).interval.value();
       covered += interval.low <= 1.25 && 1.25 <= interval.high;
     }
@@ -59,14 +59,14 @@ TEST_CASE("a real gain of 5% is found, also across scenes that differ far more")
   const Noise noise{.frames = 8000, .correlation = 0.9, .scene_swing = 0.4};
   int found = 0;
   for (int trial = 0; trial < 100; ++trial) {
-    const std::vector<Nanos> baseline = play(noise, 10.5, random);
+    const FrameTimes baseline = play(noise, 10.5, random);
     found += change_in_frame_rate(baseline, play(noise, 10, random)).is_gain();
   }
   CHECK(found >= 95);
 }
 
 TEST_CASE("equal runs do not differ, and short ones get no interval") {
-  const std::vector<Nanos> steady(500, 10 * millisecond), brief(20, 20 * millisecond);
+  const FrameTimes steady(500, 10 * millisecond), brief(20, 20 * millisecond);
   const Change same = change_in_frame_rate(steady, steady);
   CHECK(same.ratio == 1);
   CHECK(!same.is_gain());

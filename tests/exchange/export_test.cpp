@@ -1,7 +1,9 @@
 #include <doctest/doctest.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <map>
+#include <numeric>
 #include <random>
 #include <utility>
 
@@ -69,7 +71,7 @@ struct Recording {
 
   TempFolder folder;
   std::string path = folder / "game.jsonl.zst";
-  std::vector<Nanos> frame_times;
+  FrameTimes frame_times;
 };
 
 std::string line(const std::string& lines, std::size_t number) {
@@ -145,7 +147,7 @@ TEST_CASE_FIXTURE(Recording, "a trace has frames, submissions and counters, and 
   simdjson::dom::parser parser;
   std::map<std::string, int> counts;
   std::map<std::int64_t, Nanos> track_ends, open;
-  std::vector<Nanos> durations;
+  FrameTimes durations;
   const auto nanos = [](double microseconds) {
     return static_cast<Nanos>(std::llround(microseconds * 1000));
   };
@@ -167,6 +169,19 @@ TEST_CASE_FIXTURE(Recording, "a trace has frames, submissions and counters, and 
   CHECK(counts["C gpu.power a hwmon"] == 1);
   CHECK(counts["X unknown"] == 1);
   CHECK(counts["i " + std::string(hostile)] == 1);
+}
+
+TEST_CASE_FIXTURE(Recording, "a trace of a range has the hitches and submissions of that range") {
+  const double begin = to_seconds(std::accumulate(frame_times.begin(), frame_times.begin() + 150, Nanos{0}));
+  const auto range = [](double from, double to, Words options) {
+    options.insert(options.end(), {"--from", text("{}", from), "--to", text("{}", to)});
+    return options;
+  };
+  CHECK(contains(exported(range(begin - 0.001, begin + 0.002, {"-f", "perfetto"})), "\"evidence\""));
+  CHECK(!contains(exported(range(0.1, begin - 0.001, {"-f", "perfetto"})), "\"evidence\""));
+  const std::string rows = exported(range(begin, begin + 0.002, {"--table", "submissions"}));
+  CHECK(std::count(rows.begin(), rows.end(), '\n') == 3);
+  CHECK(line(rows, 2).starts_with("graphics,150,"));
 }
 
 TEST_CASE_FIXTURE(Recording, "an export loses no file") {

@@ -4,13 +4,14 @@
 #include <random>
 
 #include "capture/import/cells.hpp"
+#include "capture/report/report.hpp"
 #include "sampler/base/text.hpp"
 #include "tests/exchange/logs.hpp"
 
 namespace ringside::test {
 namespace {
 
-using Times = std::vector<Nanos>;
+using Times = FrameTimes;
 
 constexpr std::string_view system_lines =
     "os,cpu,gpu,ram,kernel,driver,cpuscheduler\n"
@@ -137,6 +138,20 @@ TEST_CASE("a row that begins with # is not taken for a comment") {
   CHECK(read_text(std::string(presentmon_header) + row).summary.file.subject.game == "#DRIVE Rally.exe");
 }
 
+TEST_CASE("MangoHud's unit may come from a later row, and its summary points to its log") {
+  CHECK(read_text("fps,frametime\n,8000\n100,10000\n").summary.frame_times == Times{8'000'000, 10'000'000});
+  CHECK(read_text(replaced(mangohud_log(), "\n120.005,", "\n,")).summary.frame_times == mangohud_times());
+  CHECK(contains(refusal("fps,frametime\n,8\n,10\n"), "its fps column is empty"));
+  CHECK(contains(refusal("0.1% Min FPS,1% Min FPS,97% Percentile FPS,Average FPS\n19.2,19.3,252.8,67.9"),
+                 "Give the log beside it"));
+}
+
+TEST_CASE("another tool's log does not say that nothing was dropped") {
+  const Summary summary = read_text(mangohud_log()).summary;
+  CHECK(contains(json_report(summary), "\"dropped\":null"));
+  CHECK(!contains(text_report(summary), "dropped"));
+}
+
 TEST_CASE("grouped numbers read back in every style") {
   std::mt19937 random(3);
   for (int round = 0; round < 2000; ++round) {
@@ -151,6 +166,7 @@ TEST_CASE("grouped numbers read back in every style") {
       CHECK(decimal_mark_in(cell) == mark);
     }
   }
+  CHECK(parse_number("\u22121 200,5", ',') == -1200.5);
   CHECK(decimal_mark_in("16.667") == 0);
   CHECK(decimal_mark_in("0,667") == ',');
   CHECK(decimal_mark_in("6.1.0") == 0);
