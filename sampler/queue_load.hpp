@@ -25,8 +25,9 @@ class QueueLoadSum {
   }
 
   QueueLoad load(const QueueInfo& queue) const {
-    return {
-        queue, busy_.times(100), queued_.times(1), runnable_.times(1), running_.times(1), coverage_.times(1)};
+    std::optional<double> busy = busy_.times(100);
+    if (busy > 100.0) busy = 100;  // an estimate from sampled submissions can overshoot
+    return {queue, busy, queued_.times(1), runnable_.times(1), running_.times(1), coverage_.times(1)};
   }
 
  private:
@@ -34,7 +35,7 @@ class QueueLoadSum {
     double part = 0, whole = 0;
 
     void add(std::int64_t more_part, std::int64_t more_whole) {
-      if (!known(more_part) || more_whole <= 0) return;
+      if (!known(more_part) || more_whole < 0) return;  // measured work may run on into an unmeasured window
       part += static_cast<double>(more_part);
       whole += static_cast<double>(more_whole);
     }

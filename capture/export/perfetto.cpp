@@ -3,6 +3,7 @@
 #include "capture/export/csv_writer.hpp"
 #include "capture/export/queue_names.hpp"
 #include "capture/json_writer.hpp"
+#include "capture/report/window_pool.hpp"
 
 namespace ringside {
 namespace {
@@ -53,6 +54,7 @@ class PerfettoTrace : public Exporter {
   }
 
   void finish() override {
+    windows_.finish([this](const QueueWindow& pooled) { write_counters(pooled); });
     json_.end_array().end_object().out += '\n';
     flush();
   }
@@ -145,6 +147,10 @@ class PerfettoTrace : public Exporter {
   }
 
   void write(const QueueWindow& window) {
+    windows_.add(window, [this](const QueueWindow& pooled) { write_counters(pooled); });
+  }
+
+  void write_counters(const QueueWindow& window) {
     const std::string& queue = queues_.of(window.queue);
     counter(queues_group, queue, "busy %", window.begin, per_covered_time(window, &QueueWindow::busy, 100));
     counter(queues_group, queue, "queued depth", window.begin,
@@ -190,6 +196,7 @@ class PerfettoTrace : public Exporter {
   JsonWriter json_;
   Nanos origin_ = 0;
   QueueNames queues_;
+  WindowPool windows_;
   std::unordered_map<std::uint32_t, Nanos> busy_until_;
   std::uint64_t last_id_ = 0;
   std::string title_;

@@ -1,6 +1,7 @@
 #include "capture/export/csv_writer.hpp"
 #include "capture/export/queue_names.hpp"
 #include "capture/import/columns.hpp"
+#include "capture/report/window_pool.hpp"
 
 namespace ringside {
 namespace {
@@ -39,7 +40,9 @@ class PlainCsv : public Exporter {
       case CsvTable::submissions:
         return write_all(batch.submissions);
       case CsvTable::queues:
-        return write_all(batch.windows);
+        for (const QueueWindow& window : batch.windows)
+          windows_.add(window, [this](const QueueWindow& pooled) { write_row(pooled); });
+        return;
       case CsvTable::readings:
         return write_all(batch.readings);
       case CsvTable::marks:
@@ -47,15 +50,21 @@ class PlainCsv : public Exporter {
     }
   }
 
-  void finish() override { csv_.flush(); }
+  void finish() override {
+    windows_.finish([this](const QueueWindow& pooled) { write_row(pooled); });
+    csv_.flush();
+  }
 
  private:
   template <typename Record>
   void write_all(const std::vector<Record>& records) {
-    for (const Record& record : records) {
-      write(record);
-      csv_.end_row();
-    }
+    for (const Record& record : records) write_row(record);
+  }
+
+  template <typename Record>
+  void write_row(const Record& record) {
+    write(record);
+    csv_.end_row();
   }
 
   CsvWriter& moment(Nanos time) { return csv_.time(since(origin_, time), second); }
@@ -97,6 +106,7 @@ class PlainCsv : public Exporter {
   CsvTable table_;
   Nanos origin_ = 0;
   QueueNames queues_;
+  WindowPool windows_;
 };
 
 }  // namespace

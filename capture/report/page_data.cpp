@@ -76,7 +76,7 @@ std::vector<Plot> choose_plots(const Summary& summary, const Plots& plots) {
   }
   // On a linear axis one long hitch would press all ordinary frames flat.
   if (const double usual = summary.frames.p50.value_or(0); usual > 0 && summary.frames.max > 6 * usual) {
-    all[0].log_from = usual / 4;
+    all[0].log_from = std::clamp(summary.gpu_busy.min().value_or(usual), usual / 64, usual / 4);
   }
   add_queue_plots(all, summary, plots);
   add_sensor_plots(all, summary, plots);

@@ -36,23 +36,26 @@ void Curve::halve() {
   values_per_point_ *= 2;
 }
 
+void Plots::add(const QueueWindow& window) {
+  if (window.covered <= 0 || (queues.size() == most_queues && !queues.contains(window.queue))) return;
+  const auto covered = static_cast<double>(window.covered);
+  const auto add_share = [&](Curve& curve, Nanos time, double factor) {
+    if (known(time)) curve.add(window.begin, factor * static_cast<double>(time) / covered, covered);
+  };
+  Queue& queue = queues[window.queue];
+  add_share(queue.busy_percent, window.busy, 100);
+  add_share(queue.queued, window.queued, 1);
+  add_share(queue.runnable, window.runnable, 1);
+  add_share(queue.running, window.running, 1);
+}
+
 void Plots::add(const Batch& batch) {
   for (const Frame& frame : batch.frames) {
     frame_ms.add(frame.begin, to_milliseconds(frame.duration()));
     if (known(frame.gpu_busy)) gpu_ms.add(frame.begin, to_milliseconds(frame.gpu_busy));
   }
-  for (const QueueWindow& window : batch.windows) {
-    if (window.covered <= 0 || (queues.size() == most_queues && !queues.contains(window.queue))) continue;
-    const auto covered = static_cast<double>(window.covered);
-    const auto add_share = [&](Curve& curve, Nanos time, double factor) {
-      if (known(time)) curve.add(window.begin, factor * static_cast<double>(time) / covered, covered);
-    };
-    Queue& queue = queues[window.queue];
-    add_share(queue.busy_percent, window.busy, 100);
-    add_share(queue.queued, window.queued, 1);
-    add_share(queue.runnable, window.runnable, 1);
-    add_share(queue.running, window.running, 1);
-  }
+  for (const QueueWindow& window : batch.windows)
+    windows_.add(window, [this](const QueueWindow& pooled) { add(pooled); });
   for (const Reading& reading : batch.readings) {
     if (!reading.value || !std::isfinite(*reading.value)) continue;
     const std::size_t place = index_.of(reading.series);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "capture/report/series_index.hpp"
+#include "capture/report/window_pool.hpp"
 #include "sampler/records.hpp"
 
 namespace ringside {
@@ -56,7 +57,10 @@ class Plots {
   void add(const Batch& batch);
 
  private:
+  void add(const QueueWindow& window);
+
   SeriesIndex index_;
+  WindowPool windows_;
 };
 
 }  // namespace ringside

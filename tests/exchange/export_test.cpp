@@ -184,6 +184,24 @@ TEST_CASE_FIXTURE(Recording, "a trace of a range has the hitches and submissions
   CHECK(line(rows, 2).starts_with("graphics,150,"));
 }
 
+TEST_CASE("work that outlasts the measured part of its window is neither lost nor over 100%") {
+  const TempFolder folder;
+  const std::string path = folder / "sampled.jsonl.zst";
+  CaptureWriter writer(path, {}, 0);
+  Batch batch{.queues = {{0, "graphics"}}};
+  for (const auto& [covered, busy] : {std::pair(10, 22), {0, 8}, {90, 45}, {100, 75}}) {
+    const Nanos begin = std::exchange(batch.time, batch.time + 100 * ms);
+    batch.windows.push_back({0, 1, 1, begin, batch.time, covered * ms, 0, 0, busy * ms, busy * ms});
+  }
+  writer.add(batch);
+  writer.finish();
+  const std::string rows = run_ringside({"export", path, "--table", "queues"}).out;
+  CHECK(line(rows, 2) == "graphics,0.000000000,300.000000,3,75,0,0,0.75");
+  CHECK(line(rows, 3) == "graphics,0.300000000,100.000000,1,75,0,0,0.75");
+  CHECK(contains(run_ringside({"report", path, "--json"}).out, "\"busy_percent\":75,"));
+  CHECK(contains(run_ringside({"report", path, "--html", "-"}).out, "\"mean\":[75,75]"));
+}
+
 TEST_CASE_FIXTURE(Recording, "an export loses no file") {
   const std::string log = folder / "log.csv", capture = read_file(path),
                     content = exported({"-f", "mangohud"});
