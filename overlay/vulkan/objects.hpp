@@ -23,13 +23,16 @@ VkResult check(VkResult result, std::string_view doing);
 template <typename Item, typename Query, typename... Arguments>
 std::vector<Item> enumerate(Query query, Arguments... arguments) {
   std::uint32_t count = 0;
-  query(arguments..., &count, nullptr);
+  const auto ask = [&](Item* room) {
+    if constexpr (std::is_void_v<decltype(query(arguments..., &count, room))>) {
+      query(arguments..., &count, room);
+    } else {
+      check(query(arguments..., &count, room), "reading a list");
+    }
+  };
+  ask(nullptr);
   std::vector<Item> items(count);
-  if constexpr (std::is_void_v<decltype(query(arguments..., &count, items.data()))>) {
-    query(arguments..., &count, items.data());
-  } else {
-    check(query(arguments..., &count, items.data()), "reading a list");
-  }
+  if (count > 0) ask(items.data());  // with no room, it would only count again
   items.resize(count);
   return items;
 }

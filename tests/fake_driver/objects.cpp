@@ -88,7 +88,11 @@ void add_object_functions(EntryPoints& table) {
   ENTRY_POINT(table, Create##kind, create_plain); \
   ENTRY_POINT(table, Destroy##kind, destroy)
   PLAIN_OBJECT(Image);
-  PLAIN_OBJECT(ImageView);
+  ENTRY_POINT(table, CreateImageView, [](auto device, auto info, auto allocator, auto out) {
+    if (info->image == VK_NULL_HANDLE) misuse("a view of no image");
+    return create_plain(device, info, allocator, out);
+  });
+  ENTRY_POINT(table, DestroyImageView, destroy);
   PLAIN_OBJECT(Sampler);
   PLAIN_OBJECT(RenderPass);
   PLAIN_OBJECT(Framebuffer);
