@@ -50,6 +50,7 @@ void bind_seat(wl_client* client, void* seat, std::uint32_t version, std::uint32
   wl_resource_set_implementation(binding, &requests, seat,
                                  [](wl_resource* gone) { std::erase(seat_of(gone).bindings, gone); });
   seat_of(binding).bindings.push_back(binding);
+  seat_of(binding).bound_version = version;
   send_capabilities(binding);
   if (version >= WL_SEAT_NAME_SINCE_VERSION) wl_seat_send_name(binding, "seat");
 }

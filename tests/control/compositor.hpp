@@ -29,6 +29,7 @@ class Compositor {
     wl_global* global = nullptr;
     std::string keymap;
     std::vector<wl_resource*> bindings, keyboards;
+    std::uint32_t bound_version = 0;
   };
 
   Compositor();

@@ -116,6 +116,8 @@ TEST_CASE("Wayland: seats and keyboards come and go") {
   game.compositor.add_seat().remove();  // gone before the next frame
   game.play();
   CHECK(mouse.keyboards.empty());
+  // A newer seat may send events for which our listeners have no entry.
+  CHECK(mouse.bound_version == WL_SEAT_RELEASE_SINCE_VERSION);
   mouse.plug_keyboard(true);
   game.play();
 

@@ -31,15 +31,16 @@ bool start(Queue& queue, const Job& job) {
       if (command.effect) queue.effects.emplace_back(ahead ? ready : time, command.effect);
     }
   }
+  const Nanos retired = time + config().retire_time;
   for (CommandBuffer* buffer : job.buffers) {
-    buffer->busy_until = time;
-    buffer->pool->busy_until = std::max(buffer->pool->busy_until, time);
+    buffer->busy_until = retired;
+    buffer->pool->busy_until = std::max(buffer->pool->busy_until, retired);
     for (const Command& command : buffer->commands) {
-      if (command.timestamp != nullptr) command.timestamp->busy_until = time;
+      if (command.timestamp != nullptr) command.timestamp->busy_until = retired;
     }
   }
   for (const Point signal : job.signals) signal.semaphore->reach(signal.value, time);
-  if (job.fence != nullptr) job.fence->busy_until = job.fence->signalled_at = time;
+  if (job.fence != nullptr) job.fence->busy_until = job.fence->signalled_at = retired;
   queue.free_at = time;
   return true;
 }
@@ -51,6 +52,7 @@ Config::Config()
       started(now()),
       buffer_cost(options.number("buffer_cost_us") * microsecond),
       draw_time(options.number("hud_us") * microsecond),
+      retire_time(options.number("retire_us") * microsecond),
       vsync_period(options.has("vsync_hz") ? second / options.number("vsync_hz") : 0),
       run_ahead(options.has("run_ahead")) {}
 

@@ -29,6 +29,8 @@
 //   calibration=none|noisy;  clock_offset_ms  error of the calibration clock;  drift_ppm
 //   jump_at_ms           the GPU's clock gains an hour then, as across a suspend
 //   run_ahead            a first timestamp is written while the previous batch still runs
+//   retire_us            fences signal, and command buffers stop being pending, this long after their work
+//   pci_bus, render_node the GPU's address and the minor number of its DRM node, if it is to have them
 //   no_host_reset;  refuse_extensions  lists those that Ringside adds, but fails when asked for them
 //   buffer_cost_us       CPU time per command buffer submitted;  hud_us  GPU time of a draw
 //   vsync_hz;  early_acquire  acquire returns at once and its semaphore waits;  shuffle  images out of order
@@ -39,7 +41,7 @@ struct Config {
   Config();
   Options options{"FAKE_GPU"};
   std::string families;
-  Nanos started, buffer_cost, draw_time, vsync_period;
+  Nanos started, buffer_cost, draw_time, retire_time, vsync_period;
   bool run_ahead;
 };
 const Config& config();

@@ -3,8 +3,10 @@
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 // For the fake driver and the shim, which both implement Vulkan functions.
@@ -24,13 +26,22 @@ VkResult give_list(const std::vector<Item>& items, std::uint32_t* count, Item* o
   return *count < size ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
+// In a 32-bit program handles are 64-bit integers. Ours use the upper half, so that truncating one shows.
 template <typename Object, typename Handle>
 Object* object_of(Handle handle) {
-  return (Object*)(std::uintptr_t)handle;  // a pointer or an integer, by architecture
+  if constexpr (std::is_pointer_v<Handle>) {
+    return (Object*)handle;
+  } else {
+    return (Object*)(std::uintptr_t)(handle >> 32);
+  }
 }
 template <typename Handle>
 Handle handle_of(const void* object) {
-  return (Handle)(std::uintptr_t)object;
+  if constexpr (std::is_pointer_v<Handle>) {
+    return (Handle)object;
+  } else {
+    return Handle{(std::uintptr_t)object} << 32;
+  }
 }
 
 // A headless surface that allows every format, colour space, rotation and present mode.

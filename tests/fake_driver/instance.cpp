@@ -27,6 +27,21 @@ VkPhysicalDeviceProperties properties() {
   return facts;
 }
 
+void get_properties(VkPhysicalDevice, VkPhysicalDeviceProperties2* out) {
+  out->properties = properties();
+  for (auto* link = static_cast<VkBaseOutStructure*>(out->pNext); link != nullptr; link = link->pNext) {
+    if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT) {
+      reinterpret_cast<VkPhysicalDevicePCIBusInfoPropertiesEXT*>(link)->pciBus =
+          static_cast<std::uint32_t>(config().options.number("pci_bus"));
+    } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT) {
+      auto* nodes = reinterpret_cast<VkPhysicalDeviceDrmPropertiesEXT*>(link);
+      nodes->hasRender = VK_TRUE;
+      nodes->renderMajor = 226;
+      nodes->renderMinor = config().options.number("render_node");
+    }
+  }
+}
+
 std::vector<VkQueueFamilyProperties> families() {
   std::vector<VkQueueFamilyProperties> list;
   for (const char letter : config().families) {
@@ -97,7 +112,7 @@ PFN_vkVoidFunction get_device_function(VkDevice handle, const char* name) {
 
 void add_gpu_queries(EntryPoints& table) {
   ENTRY_POINT(table, GetPhysicalDeviceProperties, [](auto, auto out) { *out = properties(); });
-  ENTRY_POINT(table, GetPhysicalDeviceProperties2, [](auto, auto out) { out->properties = properties(); });
+  ENTRY_POINT(table, GetPhysicalDeviceProperties2, get_properties);
   table["vkGetPhysicalDeviceProperties2KHR"] = table["vkGetPhysicalDeviceProperties2"];
   ENTRY_POINT(table, GetPhysicalDeviceQueueFamilyProperties,
               [](auto, auto count, auto out) { give_list(families(), count, out); });
@@ -120,7 +135,9 @@ void add_gpu_queries(EntryPoints& table) {
     return give_list(
         listed(
             {VK_KHR_SWAPCHAIN_EXTENSION_NAME, VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME,
-             VK_KHR_INCREMENTAL_PRESENT_EXTENSION_NAME,
+             VK_KHR_INCREMENTAL_PRESENT_EXTENSION_NAME, VK_EXT_SWAPCHAIN_MAINTENANCE_1_EXTENSION_NAME,
+             options.has("pci_bus") ? VK_EXT_PCI_BUS_INFO_EXTENSION_NAME : nullptr,
+             options.has("render_node") ? VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME : nullptr,
              options.has("no_host_reset") ? nullptr : VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME,
              options.word("calibration") == "none" ? nullptr : VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME}),
         count, out);

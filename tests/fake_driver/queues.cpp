@@ -26,6 +26,10 @@ VkResult submit(VkQueue handle, std::uint32_t count, const Info* batches, VkFenc
     spin(config().buffer_cost * static_cast<Nanos>(batch::buffers(info).size()));
   const InDriver device(*on.queue.device);
   for (const Info& info : std::span(batches, count)) {
+    if constexpr (std::is_same_v<Info, VkSubmitInfo>) {
+      if (std::count(info.pWaitDstStageMask, info.pWaitDstStageMask + info.waitSemaphoreCount, 0U) > 0)
+        misuse("a wait without a stage");
+    }
     Job& job = on.queue.waiting.emplace_back(Job{now()});
     batch::each_semaphore(
         info,
@@ -46,7 +50,9 @@ VkResult submit(VkQueue handle, std::uint32_t count, const Info* batches, VkFenc
   return VK_SUCCESS;
 }
 
-Nanos idle_at(const Queue& queue) { return queue.waiting.empty() ? queue.free_at : never; }
+Nanos idle_at(const Queue& queue) {
+  return queue.waiting.empty() ? queue.free_at + config().retire_time : never;
+}
 
 VkResult wait_for_fences(VkDevice handle, std::uint32_t count, const VkFence* fences, VkBool32,
                          std::uint64_t timeout) {

@@ -1,6 +1,7 @@
 #include <random>
 #include <span>
 
+#include "layer/loader/chain.hpp"
 #include "tests/fake_driver/driver.hpp"
 
 namespace ringside::test::fake {
@@ -9,14 +10,21 @@ namespace {
 struct Swapchain : Object {
   std::vector<Nanos> free_at;  // by image; `never` while the program or the display has it
   std::vector<std::vector<Semaphore*>> present_waits;
-  bool vsync = false;
+  std::vector<VkPresentModeKHR> modes;  // that a present may switch to
+  bool vsync = false, retired = false;
   std::size_t on_screen = SIZE_MAX;
   Nanos last_flip = 0;
   std::minstd_rand random{1};
 
+  void set_mode(VkPresentModeKHR mode) {
+    if (std::count(modes.begin(), modes.end(), mode) == 0) misuse("a present mode that was not declared");
+    vsync = config().vsync_period > 0 && mode == VK_PRESENT_MODE_FIFO_KHR;
+  }
+
   void show(std::size_t image, Nanos ready) {
     const Nanos period = config().vsync_period;
     if (!vsync) {
+      if (on_screen != SIZE_MAX) free_at[std::exchange(on_screen, SIZE_MAX)] = ready;
       free_at[image] = ready;
       return;
     }
@@ -30,12 +38,20 @@ VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR* info,
                           VkSwapchainKHR* out) {
   if ((info->imageUsage & ~config().options.number("usage", 0x1f)) != 0)
     misuse("a usage that the surface lacks");
+  if (auto* old = object_of<Swapchain>(info->oldSwapchain);
+      old != nullptr && std::exchange(old->retired, true))
+    misuse("an old swapchain that was already retired");
   const bool refused = (info->imageUsage & config().options.number("refuse_usage")) != 0;
   if (refused || info->imageExtent.width == 0) return VK_ERROR_INITIALIZATION_FAILED;
   auto& swapchain = InDriver(handle).make<Swapchain>(out);
   swapchain.free_at.resize(info->minImageCount);
   swapchain.present_waits.resize(info->minImageCount);
-  swapchain.vsync = config().vsync_period > 0 && info->presentMode == VK_PRESENT_MODE_FIFO_KHR;
+  const auto* modes = find_in_chain<VkSwapchainPresentModesCreateInfoEXT>(
+      info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODES_CREATE_INFO_EXT);
+  swapchain.modes = {info->presentMode};
+  if (modes != nullptr)
+    swapchain.modes.assign(modes->pPresentModes, modes->pPresentModes + modes->presentModeCount);
+  swapchain.set_mode(info->presentMode);
   return VK_SUCCESS;
 }
 
@@ -78,7 +94,14 @@ VkResult present(VkQueue handle, const VkPresentInfoKHR* info) {
   const auto* times = static_cast<const VkPresentTimesInfoGOOGLE*>(info->pNext);
   const bool is_timed = times != nullptr && times->sType == VK_STRUCTURE_TYPE_PRESENT_TIMES_INFO_GOOGLE;
   const auto earliest = static_cast<Nanos>(is_timed ? times->pTimes->desiredPresentTime : 0);
-  job.when_ready = [images, earliest](Nanos ready) {
+  if (const auto* mode = find_in_chain<VkSwapchainPresentModeInfoEXT>(
+          info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT))
+    images[0].first->set_mode(mode->pPresentModes[0]);
+  const auto* fences = find_in_chain<VkSwapchainPresentFenceInfoEXT>(
+      info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
+  Fence* const fence = fences != nullptr ? object_of<Fence>(fences->pFences[0]) : nullptr;
+  job.when_ready = [images, earliest, fence](Nanos ready) {
+    if (fence != nullptr) fence->signalled_at = ready;
     for (const auto& [swapchain, image] : images) swapchain->show(image, std::max(ready, earliest));
   };
   on.queue.waiting.push_back(std::move(job));
@@ -102,6 +125,12 @@ void add_swapchain_functions(EntryPoints& table) {
     return acquire(device, info->swapchain, info->timeout, info->semaphore, info->fence, index);
   });
   ENTRY_POINT(table, QueuePresentKHR, present);
+  ENTRY_POINT(table, ReleaseSwapchainImagesEXT, [](auto handle, auto info) {
+    const InDriver device(handle);
+    for (const std::uint32_t image : std::span(info->pImageIndices, info->imageIndexCount))
+      object_of<Swapchain>(info->swapchain)->free_at[image] = now();
+    return VK_SUCCESS;
+  });
 }
 
 }  // namespace ringside::test::fake

@@ -81,3 +81,20 @@ TEST_CASE_FIXTURE(Game, "a driver that is none of the machine's GPUs gets no GPU
   CHECK(values_of(recording, gpu_clock).empty());
   CHECK(!values_of(recording, ram_used).empty());
 }
+
+TEST_CASE("of two identical cards, the sensors are those of the one that the driver names") {
+  for (const char* gpu : {"pci_bus=4", "render_node=129"}) {
+    CAPTURE(gpu);
+    Game game;
+    game.machine.add_amd_gpu(0, "0000:03:00.0");
+    game.machine.add_amd_gpu(1, "0000:04:00.0");
+    game.rig.environment.erase("RINGSIDE_GPU");
+    game.rig.environment["FAKE_GPU"] = gpu;
+    Process playing(Rig::game("frames"), game.rig.environment);
+    const std::string capture = game.rig.capture_path();
+    CHECK(eventually([&] {
+      return fs::exists(capture) && !fs::is_empty(capture) &&
+             game.rig.recording().subject.gpu_id == "0000:04:00.0";
+    }));
+  }
+}

@@ -234,6 +234,15 @@ TEST_CASE_FIXTURE(Rig, "the CPU, RAM and the game's memory") {
   CHECK(sources.value(game_memory) == 2 << 20);
 }
 
+TEST_CASE_FIXTURE(Rig, "a CPU that goes offline does not lend its counts to the next") {
+  machine.add_amd_gpu();
+  machine.write("/proc/stat", "cpu  100 0 0 100 0 0 0 0\ncpu0 0 0 0 100 0 0 0 0\ncpu1 100 0 0 0 0 0 0 0\n");
+  Sources sources(host, {.in_game = true, .game_pid = 1});
+  machine.write("/proc/stat", "cpu  125 0 0 175 0 0 0 0\ncpu1 125 0 0 75 0 0 0 0\n");
+  sources.sample();
+  CHECK(sources.value(cpu_busiest_core) == about(25));
+}
+
 TEST_CASE_FIXTURE(Rig, "NVML gives sensors and processes, but a game only what is quick") {
   machine.add_gpu(0, "nvidia", "0000:01:00.0", "10DE:2704");
   machine.write("/proc/700/comm", "game\n");

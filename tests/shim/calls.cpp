@@ -1,4 +1,5 @@
 #include <atomic>
+#include <cstdio>
 #include <tuple>
 #include <utility>
 
@@ -10,6 +11,23 @@ namespace {
 // The call that the game is making on this thread, until it has reached the lower layer.
 thread_local const char* games_call = nullptr;
 
+// exit() destroys its caller's thread-local objects before it runs any handler.
+thread_local bool exiting = false;
+struct ExitWatch {
+  ~ExitWatch() { exiting = true; }
+};
+
+void check_own_call(std::string_view name, const void* handle) {
+  const bool foreign_queue = name.starts_with("Queue") && handle != GamesCall::handle && !destroying_device;
+  if (foreign_queue || exiting)
+    std::fputs(
+        text("shim: misuse: {} {}\n", name, exiting ? "at exit" : "outside the game's call on that queue")
+            .c_str(),
+        stderr);
+}
+
+}  // namespace
+
 VkResult failure_for(std::string_view name, bool ours) {
   static const std::string failing = options().word("fail");
   static const std::int64_t fail_at = options().number("fail_at"),
@@ -19,6 +37,10 @@ VkResult failure_for(std::string_view name, bool ours) {
     log_line("injected");
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
+  static const bool refusing = options().has("refuse_submits");
+  static std::atomic<int> games_submits{0};
+  if (refusing && !ours && name == "QueueSubmit" && ++games_submits % 5 == 0)
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   const bool submitting = name.starts_with("QueueSubmit");
   const bool can_be_lost = submitting || name == "QueuePresentKHR" || name == "AcquireNextImageKHR" ||
                            name == "GetFenceStatus" || name == "GetQueryPoolResults" ||
@@ -26,6 +48,8 @@ VkResult failure_for(std::string_view name, bool ours) {
   return (submitting ? ++submits : submits.load()) >= lose_at && can_be_lost ? VK_ERROR_DEVICE_LOST
                                                                              : VK_SUCCESS;
 }
+
+namespace {
 
 template <typename Last>
 void name_result(std::string_view name, bool ours, Last last) {
@@ -45,11 +69,14 @@ struct Wrapper<level, member> {
   static Result call(Handle handle, Arguments... arguments) {
     const auto next = device_of(level, handle).calls.*member;
     if constexpr (level == upper) {
+      static thread_local const ExitWatch watch;
       games_call = name;
+      const GamesCall current(handle);
       return next(handle, arguments...);
     } else {
       const bool ours = games_call == nullptr || std::string_view(games_call) != name;
       if (!ours) games_call = nullptr;
+      if (ours) check_own_call(name, handle);
       static const bool logging = options().has("log");
       if (logging) log_line(text("{} {}{}", ours ? "ours" : "game", name, details(handle, arguments...)));
       if constexpr (std::is_void_v<Result>) {

@@ -12,6 +12,7 @@ struct Instance {
   PFN_vkDestroyInstance destroy;
   PFN_vkGetPhysicalDeviceMemoryProperties get_memory;
   PFN_vkGetPhysicalDeviceQueueFamilyProperties get_families;
+  EntryPoints queries;  // the next layer's
 };
 HandleTable<Instance> instances[2];
 
@@ -21,12 +22,16 @@ Function next_function(PFN_vkGetInstanceProcAddr get, VkInstance instance, const
 }
 
 template <Level level>
+const EntryPoints& gpu_queries();
+
+template <Level level>
 VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
                          VkInstance* handle) {
   auto* link = loader_link<VkLayerInstanceCreateInfo>(
       info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
   const PFN_vkGetInstanceProcAddr get = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+  if (level == lower) log_line("game CreateInstance" + details(*info));
   const VkResult result =
       next_function<PFN_vkCreateInstance>(get, nullptr, "vkCreateInstance")(info, allocator, handle);
   if (result != VK_SUCCESS) return result;
@@ -37,6 +42,8 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
                        get, *handle, "vkGetPhysicalDeviceMemoryProperties"),
                    next_function<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(
                        get, *handle, "vkGetPhysicalDeviceQueueFamilyProperties")});
+  for (const auto& query : gpu_queries<level>())
+    instances[level].find(dispatch_key(*handle))->queries[query.first] = get(*handle, query.first.c_str());
   return result;
 }
 
@@ -69,6 +76,37 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info,
   return result;
 }
 
+// A query of a GPU that can be made to fail. It is Ringside's own unless it passed the upper layer.
+template <Level level, typename Function>
+struct GpuQuery;
+template <Level level, typename... Arguments>
+struct GpuQuery<level, VkResult (*)(VkPhysicalDevice, Arguments...)> {
+  static inline const char* name = nullptr;
+
+  static VkResult call(VkPhysicalDevice gpu, Arguments... arguments) {
+    if (level == lower && GamesCall::handle != gpu) {
+      log_line(text("ours {}", name + 2));
+      if (const VkResult failure = failure_for(name + 2, true); failure != VK_SUCCESS) return failure;
+    }
+    const GamesCall current(gpu);
+    const PFN_vkVoidFunction next = instances[level].find(dispatch_key(gpu))->queries.at(name);
+    return reinterpret_cast<decltype(&call)>(next)(gpu, arguments...);
+  }
+};
+
+template <Level level>
+const EntryPoints& gpu_queries() {
+#define QUERY(function)                                                                         \
+  {                                                                                             \
+    GpuQuery<level, PFN_##function>::name = #function,                                          \
+                    reinterpret_cast<PFN_vkVoidFunction>(GpuQuery<level, PFN_##function>::call) \
+  }
+  static const EntryPoints table{QUERY(vkEnumerateDeviceExtensionProperties),
+                                 QUERY(vkGetPhysicalDeviceCalibrateableTimeDomainsEXT),
+                                 QUERY(vkGetPhysicalDeviceSurfaceCapabilitiesKHR)};
+  return table;
+}
+
 void add_replacements(EntryPoints& table) {
   if (options().has("screen")) {
     add_surface_functions(table, 0x1f);
@@ -89,8 +127,10 @@ PFN_vkVoidFunction get_device_function(VkDevice handle, const char* name) {
     add_device_calls(level, made);
     ENTRY_POINT(made, GetDeviceProcAddr, get_device_function<level>);
     ENTRY_POINT(made, DestroyDevice, [](auto device, auto allocator) {
+      destroying_device = true;
       std::unique_ptr<Device>(devices[level].remove(dispatch_key(device)))
           ->next.DestroyDevice(device, allocator);
+      destroying_device = false;
     });
     return made;
   }();
@@ -103,6 +143,7 @@ template <Level level>
 PFN_vkVoidFunction get_instance_function(VkInstance handle, const char* name) {
   static const EntryPoints table = [] {
     EntryPoints made;
+    if (!options().has("screen")) made = gpu_queries<level>();
     if (level == lower) add_replacements(made);
     ENTRY_POINT(made, GetInstanceProcAddr, get_instance_function<level>);
     ENTRY_POINT(made, GetDeviceProcAddr, get_device_function<level>);

@@ -27,6 +27,14 @@ std::string chain_of(const void* next) {
   return types;
 }
 
+template <typename CreateInfo>
+std::string extensions_of(const CreateInfo& info) {
+  std::string line;
+  for (const char* extension : std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount))
+    line += text(" {}", extension);
+  return line;
+}
+
 template <typename Info>
 std::string describe(std::span<const Info> batches, VkFence fence) {
   std::string line;
@@ -55,12 +63,9 @@ void name_object(std::uint64_t handle, bool ours) {
   names[handle] = ours ? "ours" : text("#{}", ++games);
 }
 
-std::string details(const VkDeviceCreateInfo& info) {
-  std::string line = chain_of(info.pNext);
-  for (const char* extension : std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount))
-    line += text(" {}", extension);
-  return line;
-}
+std::string details(const VkInstanceCreateInfo& info) { return extensions_of(info); }
+
+std::string details(const VkDeviceCreateInfo& info) { return chain_of(info.pNext) + extensions_of(info); }
 
 std::string details(VkQueue, std::uint32_t count, const VkSubmitInfo* batches, VkFence fence) {
   return describe(std::span(batches, count), fence);
@@ -71,13 +76,21 @@ std::string details(VkQueue, std::uint32_t count, const VkSubmitInfo2* batches, 
 }
 
 std::string details(VkQueue, const VkPresentInfoKHR* info) {
-  std::string line = chain_of(info->pNext) + " images";
+  std::string line = chain_of(info->pNext);
+  if (const auto* mode = find_in_chain<VkSwapchainPresentModeInfoEXT>(
+          info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT))
+    line += text(" mode={}", static_cast<int>(mode->pPresentModes[0]));
+  line += " images";
   for (const std::uint32_t image : std::span(info->pImageIndices, info->swapchainCount))
     line += text(" {}", image);
   line += info->pResults != nullptr ? " results waits" : " waits";
   for (const VkSemaphore wait : std::span(info->pWaitSemaphores, info->waitSemaphoreCount))
     line += name_of(wait);
   return line;
+}
+
+std::string details(VkDevice, const VkImageViewCreateInfo* info, const VkAllocationCallbacks*, VkImageView*) {
+  return chain_of(info->pNext);
 }
 
 std::string details(VkDevice, const VkSwapchainCreateInfoKHR* info, const VkAllocationCallbacks*,

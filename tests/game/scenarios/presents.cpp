@@ -106,7 +106,8 @@ SCENARIO(damage) {
 }
 
 // Presents on the compute queue what the graphics queue drew, on every `every`th frame. With `shared`, one of
-// its semaphores could be signalled by another process.
+// its semaphores could be signalled by another process. With `via_sparse`, a sparse binding takes each
+// present's semaphore and signals it again.
 SCENARIO(present_elsewhere) {
   Stage stage(options);
   Window window(stage);
@@ -118,11 +119,18 @@ SCENARIO(present_elsewhere) {
     const Window::Image image = window.draw();
     const VkPresentInfoKHR info{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                                 nullptr,
-                                1,
+                                static_cast<std::uint32_t>(image.waits.size()),
                                 image.waits.data(),
                                 1,
                                 &image.swapchain,
                                 &image.index};
+    const VkBindSparseInfo relay{.sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO,
+                                 .waitSemaphoreCount = 1,
+                                 .pWaitSemaphores = image.waits.data(),
+                                 .signalSemaphoreCount = 1,
+                                 .pSignalSemaphores = image.waits.data()};
+    if (options.has("via_sparse"))
+      vk::check(vkQueueBindSparse(stage.queues[2], 1, &relay, VK_NULL_HANDLE), "binding");
     const VkQueue queue = stage.queues[frame % options.number("every", 1) == 0 ? 1 : 0];
     while (vkQueuePresentKHR(queue, &info) == VK_ERROR_OUT_OF_HOST_MEMORY) say("again");
   }
@@ -157,12 +165,14 @@ SCENARIO(imageless) {
 }
 
 // swapchain_maintenance1: waits on every present's fence, names its mode, and gives some images back unused.
+// With `switch` the mode changes at each frame.
 SCENARIO(maintenance) {
   const VkPhysicalDeviceSwapchainMaintenance1FeaturesEXT feature{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SWAPCHAIN_MAINTENANCE_1_FEATURES_EXT, nullptr, VK_TRUE};
-  const VkPresentModeKHR fifo = VK_PRESENT_MODE_FIFO_KHR;
+  const VkPresentModeKHR known[] = {VK_PRESENT_MODE_FIFO_KHR, VK_PRESENT_MODE_MAILBOX_KHR};
+  const std::uint32_t count = options.has("switch") ? 2 : 1;
   const VkSwapchainPresentModesCreateInfoEXT modes{VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODES_CREATE_INFO_EXT,
-                                                   nullptr, 1, &fifo};
+                                                   nullptr, count, known};
   Stage stage(options, &feature);
   Window window(stage, &modes);
   const VkDevice device = stage.device.device;
@@ -170,7 +180,8 @@ SCENARIO(maintenance) {
   const auto release = reinterpret_cast<PFN_vkReleaseSwapchainImagesEXT>(
       vkGetDeviceProcAddr(device, "vkReleaseSwapchainImagesEXT"));
   for (std::int64_t frame = 0; playing(options, frame); end_frame(frame++)) {
-    VkSwapchainPresentModeInfoEXT mode{VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT, nullptr, 1, &fifo};
+    VkSwapchainPresentModeInfoEXT mode{VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT, nullptr, 1,
+                                       &known[frame % count]};
     const VkSwapchainPresentFenceInfoEXT fenced{VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT, &mode, 1,
                                                 &fence};
     vk::check(window.present(window.draw(), &fenced), "presenting");

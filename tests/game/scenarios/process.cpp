@@ -1,4 +1,5 @@
 // What a game does to its own process, and what it may notice of ours.
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/time.h>
@@ -70,6 +71,13 @@ SCENARIO(repeat) {
   }
 }
 
+// Only lists the GPUs, and says its footprint.
+SCENARIO(lists_gpus) {
+  const vk::Instance instance;
+  expect(!instance.gpus().empty(), "a GPU");
+  say_footprint();
+}
+
 // Exits with 42 after `after_us`, from this thread or with `aside` from another, in mid-frame.
 SCENARIO(exit) {
   static auto* const stage = new Stage(options);
@@ -116,6 +124,21 @@ SCENARIO(fork) {
     waitpid(child, &status, 0);
     expect(WIFEXITED(status) && WEXITSTATUS(status) == (i == 39 ? 0 : 7), "the child's own exit code");
   }
+}
+
+// Says whether a new device's submits go through Ringside, in a forked child and then in its parent.
+SCENARIO(fork_and_play) {
+  const auto say_if_hooked = [&] {
+    const Stage stage(options);
+    Dl_info owner{};
+    dladdr(reinterpret_cast<void*>(vkGetDeviceProcAddr(stage.device.device, "vkQueueSubmit")), &owner);
+    say(text("{}", fs::path(owner.dli_fname).filename() == "libringside.so"));
+  };
+  const Stage first(options);
+  const pid_t child = fork();
+  if (child != 0) waitpid(child, nullptr, 0);
+  say_if_hooked();
+  if (child == 0) std::_Exit(0);
 }
 
 // Takes its signals with sigwait, runs a profiling timer, and is pinned to one core at another policy.

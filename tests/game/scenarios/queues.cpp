@@ -75,6 +75,17 @@ SCENARIO(three_queues) {
   }
 }
 
+// Every 10 ms, a batch of 4 ms that is submitted again until the driver takes it.
+SCENARIO(retried) {
+  Stage stage(options);
+  const VkCommandBuffer work = stage.work(0, 4 * ms);
+  const VkSubmitInfo batch{
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &work};
+  for (int step = 0; step < 400; ++step, idle_for(10 * ms), let_sampler_catch_up()) {
+    while (vkQueueSubmit(stage.queues[0], 1, &batch, VK_NULL_HANDLE) != VK_SUCCESS) say("again");
+  }
+}
+
 // A protected batch, which cannot be timed, that runs for 5 s.
 SCENARIO(unmeasured_hang) {
   Stage stage(options);
@@ -130,7 +141,22 @@ SCENARIO(gate) {
   }
 }
 
-// A 2 ms batch that waits for a sparse binding, which waits 5 ms for the host.
+// A batch of 10 ms, and behind it one that waits 4 ms for the host.
+SCENARIO(released_early) {
+  Stage stage(options);
+  Window window(stage);
+  open_with_a_frame(window);
+  const VkSemaphore host = vk::timeline_semaphore(stage.device, stage.objects);
+  vk::submit(stage.queues[1], {{stage.work(1, 10 * ms)}});
+  vk::submit(stage.queues[1], {{stage.work(1, ms)}, {{host, 1}}});
+  idle_for(4 * ms);
+  vk::signal_from_host(stage.device, {host, 1});
+  idle_for(200 * ms);
+  let_sampler_catch_up();
+}
+
+// A 2 ms batch that waits for a sparse binding, which waits 5 ms for the host. With `mixed`, the binding's
+// queue has had commands too.
 SCENARIO(sparse) {
   Stage stage(options);
   Window window(stage);
@@ -146,6 +172,7 @@ SCENARIO(sparse) {
                               .pWaitSemaphores = &host,
                               .signalSemaphoreCount = 1,
                               .pSignalSemaphores = &bound};
+  if (options.has("mixed")) vk::submit(stage.queues[2], {{stage.work(2, 0)}});
   vk::check(vkQueueBindSparse(stage.queues[2], 1, &bind, VK_NULL_HANDLE), "binding");
   vk::submit(stage.queues[1], {{stage.work(1, 2 * ms)}, {{bound}}});
   idle_for(5 * ms);

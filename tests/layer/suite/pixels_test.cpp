@@ -70,6 +70,7 @@ void check_half_transparent(const Shot& shot, float tolerance = 0.01F) {
   Color expected{};
   for (std::size_t i = 0; i < 3; ++i) expected[i] = (opaque().panel[i] + shot.background[i]) / 2;
   check_color(shot.panel, expected, tolerance);
+  CHECK(shot.panel[3] == doctest::Approx(1).epsilon(0.005));  // a hole would show the desktop
   CHECK(shot.hud.left == margin);
   CHECK(shot.hud.top == margin);
 }
@@ -204,9 +205,9 @@ TEST_CASE(
   CHECK(Shot({.script = "resize every=25 width=380 height=300"}).hud.left == margin);
 }
 
-TEST_CASE("odd windows and batches raise no validation message") {
+TEST_CASE("odd windows, odd batches and Vulkan 1.0 raise no validation message") {
   for (const char* script : {"frames frames=60 width=1 height=1", "frames frames=60 width=30 height=2000",
-                             "suspended_pass", "odd_batches frames=10"}) {
+                             "suspended_pass", "odd_batches frames=10", "bare"}) {
     CAPTURE(script);
     Rig rig(Driver::lavapipe);
     check_clean(rig.validation().shim("screen=" + rig.folder.path().string()).play(script));

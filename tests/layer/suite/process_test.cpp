@@ -70,6 +70,22 @@ TEST_CASE("a game that exits without destroying anything has a whole capture") {
   CHECK_FALSE(rig.recording().cut_off);
 }
 
+TEST_CASE("no Vulkan call is made at exit") {
+  Rig rig(Driver::fake);
+  const Outcome outcome = rig.shim("").capture().scripted_clock().play("exit after_us=20000");
+  CHECK(outcome.exit_code == 42);
+  CHECK(outcome.err == "");
+}
+
+TEST_CASE("a program that only lists the GPUs gets no thread or descriptor of ours") {
+  const auto footprint = [](const Rig& rig) {
+    const Outcome outcome = rig.play("lists_gpus");
+    check_clean(outcome);
+    return outcome.out.substr(outcome.out.find(' '));
+  };
+  CHECK(footprint(Rig(Driver::fake)) == footprint(Rig(Driver::fake).without_ringside()));
+}
+
 TEST_CASE("a killed game loses at most the last half second of its capture") {
   Rig rig(Driver::fake);
   LiveGame game(rig.capture(), "frames work_us=2000");
@@ -132,6 +148,12 @@ TEST_CASE("forked children exit normally and inherit no descriptor") {
   const Outcome with = rig.capture().play("fork");
   check_clean(with);
   CHECK(with.out == rig.without_ringside().play("fork").out);
+}
+
+TEST_CASE("in a forked child, whose copy of our threads and locks is dead, Ringside does nothing") {
+  const Outcome outcome = Rig(Driver::fake).settings("visible=false").play("fork_and_play");
+  check_clean(outcome);
+  CHECK(outcome.out == "false\ntrue\n");
 }
 #endif
 

@@ -64,6 +64,7 @@ TEST_CASE("narrow timestamps that wrap, and a clock that drifts or jumps, still 
   check_three_queues(three_queues("wrap_in_ms=1013"));
   check_three_queues(three_queues("drift_ppm=50"), 0.005);
   check_three_queues(three_queues("jump_at_ms=1020"));
+  check_three_queues(three_queues("jump_at_ms=1520"));  // between two regular calibrations
 }
 
 TEST_CASE("without host resets, timestamps are copied, and a transfer queue says why it has none") {
@@ -133,12 +134,46 @@ TEST_CASE("10,000 submissions behind a gate block nothing, and the coverage show
   CHECK(known(recording.frames.at(40).gpu_busy));
 }
 
+TEST_CASE("a bracket is reused only after a fence, however early its timestamps show") {
+  const Recording recording =
+      record("retire_us=15000", "frames frames=200 submits=16 work_us=250 frame_us=10000");
+  CHECK(recording.load("graphics", second / 2, 3 * second / 2).busy_percent == 40);
+}
+
+TEST_CASE("a submit that fails uses no bracket and counts for nothing") {
+  Rig rig(Driver::fake);
+  const Outcome outcome = rig.shim("refuse_submits").capture().scripted_clock().play("retried");
+  check_clean(outcome);
+  CHECK(contains(outcome.out, "again"));
+  check_load(rig.recording().load("graphics", 0, 2 * second), 0, 0, 0.4);
+}
+
+TEST_CASE("without presents, measuring goes on past the first ring of brackets") {
+  CHECK(record("", "repeat thing=submit count=40000").submissions.size() > 4000);
+}
+
+TEST_CASE("after a lost device the load is unknown, and says why") {
+  Rig rig(Driver::fake);
+  CHECK(rig.shim("lose_at=200").capture().scripted_clock().play("until_error").out == "stopped by -4\n");
+  CHECK(contains(rig.recording().load("compute").queue.no_busy_reason, "the GPU was lost"));
+}
+
 TEST_CASE("a wait for a sparse binding counts as queued") {
-  const Recording recording = record("", "sparse");
-  const Submission& waiter = recording.submissions.back();
-  CHECK(waiter.external_wait);
-  CHECK(waiter.eligible - waiter.submitted == 5 * ms);
-  CHECK(waiter.finished - waiter.started == 2 * ms);
+  for (const char* script : {"sparse", "sparse mixed"}) {
+    const Recording recording = record("", script);
+    const Submission& waiter =
+        *std::max_element(recording.submissions.begin(), recording.submissions.end(),
+                          [](auto& one, auto& other) { return one.finished < other.finished; });
+    CHECK(waiter.external_wait);
+    CHECK(waiter.eligible - waiter.submitted == 5 * ms);
+    CHECK(waiter.finished - waiter.started == 2 * ms);
+  }
+}
+
+TEST_CASE("work that the host releases while its queue is busy is runnable from then on") {
+  const Submission waiter = record("", "released_early").submissions.back();
+  CHECK(waiter.eligible - waiter.submitted == 4 * ms);
+  CHECK(waiter.started - waiter.submitted == 10 * ms);
 }
 
 TEST_CASE("waiting for vsync is neither busy nor runnable, wherever the game feels it") {
