@@ -21,6 +21,7 @@ constexpr std::string_view zstd_magic = "\x28\xb5\x2f\xfd";
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 // Below this size any expansion is harmless.
 constexpr std::uint64_t free_expansion = 32 << 20;
+constexpr std::uint64_t largest_cached = 1 << 30, release_step = 32 << 20;
 
 [[noreturn]] void refuse_size() {
   throw std::runtime_error(
@@ -33,7 +34,7 @@ struct Input::State {
   Descriptor file;
   std::string plain_path;
   std::function<void(double)> progress;
-  std::uint64_t file_size = 0, bytes_read = 0, bytes_produced = 0, lines = 0;
+  std::uint64_t file_size = 0, bytes_read = 0, bytes_released = 0, bytes_produced = 0, lines = 0;
 
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd{nullptr, ZSTD_freeDCtx};
   std::vector<char> compressed;
@@ -52,6 +53,11 @@ struct Input::State {
     }
     bytes_read += count;
     if (bytes_read > largest_file) refuse_size();
+    // A huge file would push all else out of the page cache, and fresh pages cost more than reused ones.
+    if (file_size > largest_cached && bytes_read - bytes_released >= release_step) {
+      posix_fadvise(file.get(), static_cast<off_t>(bytes_released), release_step, POSIX_FADV_DONTNEED);
+      bytes_released += release_step;
+    }
     if (progress && file_size > 0) {
       progress(std::min(1.0, static_cast<double>(bytes_read) / static_cast<double>(file_size)));
     }
@@ -117,6 +123,7 @@ Input::Input(const std::string& path, std::function<void(double)> progress)
   if (S_ISREG(status.st_mode)) {
     state.file_size = status.st_size;
     if (state.file_size > largest_file) refuse_size();
+    posix_fadvise(state.file.get(), 0, 0, POSIX_FADV_SEQUENTIAL);
     if (path != "-") state.plain_path = path;
   }
   state.progress = std::move(progress);

@@ -1,14 +1,17 @@
 // What recording costs a game, and what a report costs its user.
 // Usage: bench_capture [--minutes N] [--keep FILE] [--scale TIMES]. The full-size run is --minutes 60.
 // --scale only sets the report's time against that of a run so many times as long.
+#include <fcntl.h>
 #include <malloc.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 
 #include "capture/recorder.hpp"
 #include "capture/writer.hpp"
+#include "sampler/base/descriptor.hpp"
 #include "sampler/base/text.hpp"
 #include "tests/capture/busy_game.hpp"
 #include "tests/support/paths.hpp"
@@ -88,8 +91,14 @@ bool measure_report(const std::string& path, const Words& options) {
   return outcome.exit_code == 0;
 }
 
-// The short file is read as many times as the long one is longer, half before it and half after, so that both
-// meet the same machine.
+void drop_from_cache(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  fdatasync(file.get());
+  posix_fadvise(file.get(), 0, 0, POSIX_FADV_DONTNEED);
+}
+
+// Both files come from the disk. The short file is read as many times as the long one is longer, half before
+// it and half after, so that both meet the same machine.
 bool measure_scaling(const std::string& short_path, int minutes, int times) {
   const TempFolder folder;
   const std::string long_path = write_run(folder / "long.jsonl.zst", Nanos{minutes} * times * 60 * second);
@@ -100,10 +109,13 @@ bool measure_scaling(const std::string& short_path, int minutes, int times) {
   bool succeeded = true;
   const auto seconds_for = [&](const std::string& path, int count) {
     const double before = cpu_seconds(children());
-    for (int i = 0; i < count; ++i) succeeded &= run({ringside_program(), "report", path}).exit_code == 0;
+    for (int i = 0; i < count; ++i) {
+      drop_from_cache(path);
+      succeeded &= run({ringside_program(), "report", path}).exit_code == 0;
+    }
     return cpu_seconds(children()) - before;
   };
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < 3; ++round) {
     const double earlier = seconds_for(short_path, times / 2), longer = seconds_for(long_path, 1);
     const double shorter = (earlier + seconds_for(short_path, times - times / 2)) / times;
     std::puts(text("{:>13.3f} {:>11.3f} {:>7.2f} {:>8.0f}", shorter, longer, longer / shorter,
