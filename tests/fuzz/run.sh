@@ -15,6 +15,12 @@ if (($# == 0)); then
   set -- "${names[@]}"
 fi
 
+if ! clang++ -fsanitize=fuzzer,address -x c++ -o /dev/null - 2>/dev/null \
+  <<<'extern "C" int LLVMFuzzerTestOneInput(const char*, unsigned long) { return 0; }'; then
+  echo "$0: clang or its libFuzzer is missing. On Debian, install those in packaging/packages/fuzz.txt." >&2
+  exit 1
+fi
+
 CC=clang CXX=clang++ cmake -S . -B build-fuzz -G Ninja -DRINGSIDE_TESTS=ON -DRINGSIDE_FUZZ=ON \
   -DRINGSIDE_SANITIZE=address,undefined >/dev/null
 cmake --build build-fuzz --target "${@/#/fuzz_}"
