@@ -4,6 +4,7 @@
 
 #include "tests/layer/suite/suite.hpp"
 #include "tests/support/display.hpp"
+#include "tests/support/paths.hpp"
 
 using namespace ringside;
 using namespace ringside::test;
@@ -203,6 +204,16 @@ TEST_CASE("a bad setting is named once on stderr, and the game starts") {
   CHECK(outcome.out.empty());
   CHECK(contains(outcome.err, "position"));
   CHECK(std::count(outcome.err.begin(), outcome.err.end(), '\n') == 2);
+}
+
+TEST_CASE("each architecture's layer is named after it, since older loaders keep only one of a name") {
+  int manifests = 0;
+  for (const auto& file : fs::directory_iterator(product_tree() / "share/vulkan/implicit_layer.d")) {
+    const std::string architecture = file.path().stem().extension().string().substr(1);
+    CHECK(contains(read_file(file), text(R"("name": "VK_LAYER_RINGSIDE_hud_{}")", architecture)));
+    ++manifests;
+  }
+  CHECK(manifests > 0);
 }
 
 TEST_CASE("under Wine a capture is named after the game's .exe") {
