@@ -65,6 +65,7 @@ TEST_CASE("ranks may come in any order") {
   const std::vector<Nanos> found = times_at_ranks(times, ranks);
   std::sort(times.begin(), times.end());
   std::vector<Nanos> expected;
+  expected.reserve(ranks.size());
   for (const std::size_t rank : ranks) expected.push_back(times[rank]);
   CHECK(found == expected);
 }
