@@ -152,21 +152,23 @@ struct Timeline::State {
             .finished = known_or_unknown(passage.finished)};
   }
 
-  bool can_settle(Stream& stream, Entry& entry, std::size_t backlog) const {
+  bool can_settle(Stream& stream, Entry& entry, std::size_t backlog, bool patient) const {
     resolve(entry);
     if (!entry.timed()) {
       return entry.open_waits.empty() || stream.first_position < stream.started_before ||
              backlog >= most_pending;
     }
+    const auto undecided = [this](SyncPoint wait) { return history.time_of(wait) == never; };
+    if (patient && std::any_of(entry.open_waits.begin(), entry.open_waits.end(), undecided)) return false;
     const bool incomplete = entry.started == never || entry.finished == never;
     if (incomplete && stream.first_position < stream.finished_before) entry.abandoned = true;
     return entry.abandoned || entry.finished <= time;
   }
 
-  bool settle(Stream& stream, Batch& out) {
+  bool settle(Stream& stream, Batch& out, bool patient) {
     std::vector<Entry>& pending = stream.pending;
     auto next = pending.begin();
-    for (; next != pending.end() && can_settle(stream, *next, pending.end() - next);
+    for (; next != pending.end() && can_settle(stream, *next, pending.end() - next, patient);
          ++next, ++stream.first_position) {
       const Entry& entry = *next;
       Passage passage;
@@ -308,10 +310,13 @@ void Timeline::advance(Nanos time, Batch& out, bool last) {
   std::size_t pending = 0;
   for (const auto& [id, stream] : state.streams) pending += stream.pending.size();
   if (out.submissions.empty()) out.submissions.reserve(pending);
-  // An empty batch that settles may release work in a stream that has already had its turn.
-  for (bool progress = true; progress;) {
-    progress = false;
-    for (auto& [id, stream] : state.streams) progress |= state.settle(stream, out);
+  // An empty batch that settles may release work in a stream that has already had its turn, so finished work
+  // waits for those before its signals count as external.
+  for (const bool patient : {true, false}) {
+    for (bool progress = true; progress;) {
+      progress = false;
+      for (auto& [id, stream] : state.streams) progress |= state.settle(stream, out, patient);
+    }
   }
   const Nanos oldest = state.oldest_unsettled();
   const Nanos until =

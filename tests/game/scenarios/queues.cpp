@@ -141,14 +141,21 @@ SCENARIO(gate) {
   }
 }
 
-// A batch of 10 ms, and behind it one that waits 4 ms for the host.
+// A batch of 10 ms, and behind it one that waits 4 ms for the host. With `relay`, it waits through an empty
+// batch on that family's queue.
 SCENARIO(released_early) {
   Stage stage(options);
   Window window(stage);
   open_with_a_frame(window);
   const VkSemaphore host = vk::timeline_semaphore(stage.device, stage.objects);
   vk::submit(stage.queues[1], {{stage.work(1, 10 * ms)}});
-  vk::submit(stage.queues[1], {{stage.work(1, ms)}, {{host, 1}}});
+  vk::SemaphoreValue awaited{host, 1};
+  if (options.has("relay")) {
+    const VkSemaphore relayed = stage.objects.semaphore();
+    vk::submit(stage.queues[options.number("relay")], {{}, {awaited}, {{relayed}}});
+    awaited = {relayed};
+  }
+  vk::submit(stage.queues[1], {{stage.work(1, ms)}, {awaited}});
   idle_for(4 * ms);
   vk::signal_from_host(stage.device, {host, 1});
   idle_for(200 * ms);

@@ -172,9 +172,12 @@ TEST_CASE("a wait for a sparse binding counts as queued") {
 }
 
 TEST_CASE("work that the host releases while its queue is busy is runnable from then on") {
-  const Submission waiter = record("", "released_early").submissions.back();
-  CHECK(waiter.eligible - waiter.submitted == 4 * ms);
-  CHECK(waiter.started - waiter.submitted == 10 * ms);
+  for (const std::string relay : {"", "relay=0", "relay=2"}) {
+    CAPTURE(relay);
+    const Submission waiter = record("", "released_early " + relay).submissions.back();
+    CHECK(waiter.eligible - waiter.submitted == 4 * ms);
+    CHECK(waiter.started - waiter.submitted == 10 * ms);
+  }
 }
 
 TEST_CASE("waiting for vsync is neither busy nor runnable, wherever the game feels it") {
