@@ -92,6 +92,11 @@ void paint_hud(Channel& channel, const Compositor& compositor, Queue& queue, con
   if (timed) {
     buffers[--first] = queue.brackets.at(slot).open;
     buffers[end++] = queue.brackets.at(slot).close;
+    if (queue.brackets.starts_shader_clock(slot + 1)) channel.hurry();
+  }
+  if (queue.device.software && queue.first_painting.load(std::memory_order_relaxed) == 0) {
+    queue.first_painting.store(queue.checkpoints.next());
+    channel.hurry();
   }
   const VkSubmitInfo submit{VK_STRUCTURE_TYPE_SUBMIT_INFO,
                             nullptr,

@@ -11,14 +11,16 @@ constexpr Nanos view_interval = 90 * millisecond;  // each round, unless they co
 constexpr Nanos thread_interval = 50 * millisecond;
 constexpr std::size_t hitches_kept = 32;
 constexpr Nanos longest_flush = 500 * millisecond;
+constexpr Nanos compiler_check_interval = 100 * microsecond, longest_compile = 500 * millisecond;
 // A launcher that only probes the GPU must not take the capture's name, so a program without a window has to
 // keep a queue working for this many windows first.
 constexpr int windows_of_real_work = 10;
 
 }  // namespace
 
-Sampler::Sampler(Channel& channel, const Settings& settings)
+Sampler::Sampler(Channel& channel, const Settings& settings, void (*while_compiling)())
     : channel_(channel),
+      while_compiling_(while_compiling),
       settings_(settings),
       collector_(channel, settings.detail == Detail::full),
       recorder_(settings.capture_folder, settings.recorder != RecorderMode::off) {
@@ -31,12 +33,28 @@ Sampler::~Sampler() {
   thread_.join();
 }
 
+// Returns false once the sampler is stopped.
+bool Sampler::sleep_for(Nanos time) {
+  const Nanos until = now() + time;
+  for (; compiler_checks_ < longest_compile / compiler_check_interval; ++compiler_checks_) {
+    {
+      const std::lock_guard lock(mutex_);
+      if (finished_ || !collector_.driver_is_compiling()) break;
+      collector_.check_on_compiler();
+    }
+    while_compiling_();
+    if (!channel_.sampler_bell.wait(compiler_check_interval)) return false;
+    if (channel_.hurried.load() || (time = until - now()) <= 0) return true;
+  }
+  return channel_.sampler_bell.wait(time);
+}
+
 void Sampler::run() {
   try {
     // Most of a round's cost is cold caches, so rounds are rare. Only the threads' clocks are read in
     // between.
     bool halfway = false;
-    for (Nanos sleep = 20 * millisecond; channel_.sampler_bell.wait(sleep);) {
+    for (Nanos sleep = 20 * millisecond; sleep_for(sleep);) {
       const std::lock_guard lock(mutex_);
       if (std::exchange(halfway, false) && !channel_.hurried.load()) {
         watch_threads(now());
@@ -62,6 +80,7 @@ bool Sampler::capturing() const {
 }
 
 void Sampler::follow_demand() {
+  if (exiting_) return;
   const bool recording = capturing() || !settings_.capture.empty();
   const bool measuring = settings_.visible || recording || settings_.recorder == RecorderMode::always;
   collector_.set_measuring(measuring);
@@ -230,13 +249,22 @@ Settings Sampler::current_settings() {
 }
 
 void Sampler::finish_for_exit() {
-  const auto lock = lock_briefly(mutex_);
+  auto lock = lock_briefly(mutex_);
   if (!lock || finished_) return;
+  exiting_ = true;
+  channel_.showing.store(false);
+  channel_.measuring.store(false);
+  // Lavapipe crashes if the exit goes on while it compiles. The first pause is for a hook that is under way.
+  for (Nanos waited = 0; waited == 0 || (collector_.driver_is_compiling() && waited < longest_compile);
+       waited += millisecond) {
+    lock.unlock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    lock = lock_briefly(mutex_);
+    if (!lock || finished_) return;
+  }
   const bool wanted = capturing() || !settings_.capture.empty();
   if (wanted) take_round(true);
   finished_ = true;
-  channel_.showing.store(false);
-  channel_.measuring.store(false);
   if (wanted) recorder_.stop(now());
   recorder_.flush(longest_flush);
 }

@@ -22,7 +22,8 @@ struct View {
 // threads come here only to create or destroy a queue, a swapchain or a device.
 class Sampler {
  public:
-  Sampler(Channel& channel, const Settings& settings);
+  // `while_compiling` is called often while a software driver compiles a shader of ours.
+  Sampler(Channel& channel, const Settings& settings, void (*while_compiling)());
   ~Sampler();
 
   void add_queue(Queue& queue);
@@ -40,6 +41,7 @@ class Sampler {
 
  private:
   void run();
+  bool sleep_for(Nanos time);
   void watch_threads(Nanos time);
   void take_round(bool last);
   void start_first_capture(const Batch& batch);
@@ -49,9 +51,11 @@ class Sampler {
   void apply(const Request& request, Nanos time);
 
   Channel& channel_;
+  void (*while_compiling_)();
+  int compiler_checks_ = 0;
   std::mutex mutex_;  // for all below but the view
   Settings settings_;
-  bool finished_ = false;
+  bool exiting_ = false, finished_ = false;
   Collector collector_;
   ThreadWatch threads_;
   std::vector<ThreadLoad> thread_loads_;

@@ -40,11 +40,11 @@ void finish_for_exit() {
   }
 }
 
-// Exit handlers run newest first. Ours must run before those of the driver, which adds some as late as its
-// first compile, so it is registered again before each of our own.
+// Exit handlers run newest first. Ours must run before those of the driver, which adds some in the middle of
+// its first compile, so it is registered again before each of our own, and all through a software driver's.
 void run_first_at_exit() {
   static std::atomic<int> registrations{0};
-  if (registrations++ < 64) std::atexit(finish_for_exit);
+  if (registrations++ < 8192) std::atexit(finish_for_exit);
 }
 
 void go_inert() {
@@ -60,7 +60,7 @@ void go_inert() {
 
 Session::Session(Settings game_settings)
     : settings(std::move(game_settings)),
-      sampler(channel, settings),
+      sampler(channel, settings, run_first_at_exit),
       hud(channel, sampler, settings, run_first_at_exit) {
   try {
     controls.emplace(settings, [this](const Request& request) { return sampler.handle(request); });

@@ -11,8 +11,9 @@ VkCommandPool Brackets::pool() {
 
 void Brackets::use_shader_clock() {
   if (shader_clock_) return;
-  first_shader_slot_ = supplied_.load(std::memory_order_relaxed);
-  shader_clock_.emplace(device_.vk, objects_, pool(), 2 * block_size * most_blocks, 2 * first_shader_slot_);
+  const std::uint64_t first = supplied_.load(std::memory_order_relaxed);
+  shader_clock_.emplace(device_.vk, objects_, pool(), 2 * block_size * most_blocks, 2 * first);
+  first_shader_slot_ = first;
 }
 
 std::unique_ptr<BracketBlock> Brackets::make_block() {

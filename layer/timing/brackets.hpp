@@ -19,6 +19,11 @@ class Brackets {
     return static_cast<std::uint32_t>(supplied_.load(std::memory_order_acquire) - used());
   }
   Bracket at(std::uint64_t slot) const noexcept { return supply_[slot % supply_.size()]; }
+  // Before the slots below `end` are submitted. True once, when they are the shader clock's first.
+  bool starts_shader_clock(std::uint64_t end) noexcept {
+    return end > first_shader_slot_.load(std::memory_order_relaxed) &&
+           !shader_clock_started_.load(std::memory_order_relaxed) && !shader_clock_started_.exchange(true);
+  }
   void commit(std::uint64_t used) noexcept { used_.store(used, std::memory_order_release); }
 
   // For the sampler, which calls this in every round, after it has polled the checkpoints.
@@ -32,6 +37,9 @@ class Brackets {
   void restock(std::uint64_t done_with, std::uint32_t wanted);
   // For all slots that are supplied from now on. The first call compiles a pipeline.
   void use_shader_clock();
+  bool awaits_first_shader_time() const {
+    return shader_clock_started_ && !shader_clock_->time(2 * first_shader_slot_);
+  }
   void abandon() { objects_.abandon(); }
 
  private:
@@ -39,13 +47,14 @@ class Brackets {
   std::unique_ptr<BracketBlock> make_block();
   void supply(std::unique_ptr<BracketBlock> block);
 
-  std::atomic<std::uint64_t> used_{0}, supplied_{0};
+  std::atomic<std::uint64_t> used_{0}, supplied_{0}, first_shader_slot_{UINT64_MAX};
+  std::atomic<bool> shader_clock_started_{false};
   TimedDevice& device_;
   std::uint32_t family_;
   vk::Objects objects_;
   VkCommandPool pool_ = VK_NULL_HANDLE;
   std::optional<ShaderClock> shader_clock_;
-  std::uint64_t first_shader_slot_ = 0, recycled_ = 0;
+  std::uint64_t recycled_ = 0;
   std::array<std::unique_ptr<BracketBlock>, most_blocks> blocks_;
   std::array<Bracket, block_size * most_blocks> supply_;
 };

@@ -64,6 +64,17 @@ void Collector::set_measuring(bool measuring) {
   channel_.measuring.store(measuring);
 }
 
+bool Collector::driver_is_compiling() const {
+  return std::any_of(queues_.begin(), queues_.end(),
+                     [](const auto& one) { return one && one->reader.queue().driver_is_compiling(); });
+}
+
+void Collector::check_on_compiler() {
+  for (const auto& tracked : queues_) {
+    if (tracked) tracked->reader.check_on_compiler();
+  }
+}
+
 std::string Collector::free_name_for(const Queue& queue) const {
   const std::string kind(kind_of(queue.abilities));
   std::string name = kind;

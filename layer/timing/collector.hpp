@@ -24,6 +24,11 @@ class Collector {
   // `exiting` gives up on unfinished work and makes no Vulkan call.
   Batch gather(bool exiting);
 
+  // Whether a software driver has yet to finish its first run of a shader of ours, as of the last check or
+  // gathering.
+  bool driver_is_compiling() const;
+  void check_on_compiler();
+
   Nanos time_to_next_gather() const { return period_; }
   Nanos first_present() const { return first_present_; }
 

@@ -34,6 +34,11 @@ struct Queue {
     work_unfenced = false;
   }
 
+  // A software driver compiles each of our shaders when it first runs it. For the sampler.
+  bool driver_is_compiling() const {
+    return !checkpoints.reached(first_painting.load()) || brackets.awaits_first_shader_time();
+  }
+
   TimedDevice& device;
   VkQueue handle;
   std::uint32_t family;
@@ -52,6 +57,7 @@ struct Queue {
   std::uint32_t paintings = 0, submit_calls = 0;
   Nanos hook_time = 0;
   Nanos painted_at = 0;
+  std::atomic<std::uint64_t> first_painting{0};  // its checkpoint, on a software driver
   Checkpoints checkpoints;
   Brackets brackets;
 

@@ -48,6 +48,11 @@ void QueueReader::stock_up() try {
   fail(error);
 }
 
+void QueueReader::check_on_compiler() {
+  queue_.checkpoints.wait(queue_.first_painting.load(), 0);
+  queue_.brackets.collect();
+}
+
 void QueueReader::expect(const events::Submitted& submitted, Timeline::Ticket ticket) {
   if (submitted.kind != Work::Kind::timed && submitted.kind != Work::Kind::hud) return;
   expected_.push_back({submitted.slot, ticket, submitted.time});

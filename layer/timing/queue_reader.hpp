@@ -19,7 +19,8 @@ class QueueReader {
   // Returns the largest share of the stock that this round used, so that the sampler can keep pace.
   double read(Timeline& timeline, Nanos time, bool all_events_seen, bool measuring);
 
-  void stock_up();  // for the first frames
+  void check_on_compiler();  // brings Queue::driver_is_compiling up to date
+  void stock_up();           // for the first frames
 
   std::string no_busy_reason() const;
   std::string no_depths_reason() const;

@@ -120,6 +120,17 @@ VkPipeline Objects::pipeline(const VkGraphicsPipelineCreateInfo& info) {
   return own(made, vk_.DestroyPipeline);
 }
 
+VkPipeline Objects::compute_pipeline(VkPipelineLayout layout, std::string_view spirv) {
+  Objects modules(vk_);
+  const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                         .stage = modules.shader_stage(VK_SHADER_STAGE_COMPUTE_BIT, spirv),
+                                         .layout = layout};
+  VkPipeline made = VK_NULL_HANDLE;
+  check(vk_.CreateComputePipelines(vk_.device, VK_NULL_HANDLE, 1, &info, nullptr, &made),
+        "compiling a pipeline");
+  return own(made, vk_.DestroyPipeline);
+}
+
 VkDescriptorSet Objects::descriptor_set(VkDescriptorSetLayout layout,
                                         std::span<const VkDescriptorPoolSize> contents) {
   const auto pool = make(vk_.CreateDescriptorPool, vk_.DestroyDescriptorPool,

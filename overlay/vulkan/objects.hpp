@@ -74,6 +74,7 @@ class Objects {
   VkImageView view(VkImage image, VkFormat format, const void* next = nullptr);
   VkPipelineShaderStageCreateInfo shader_stage(VkShaderStageFlagBits stage, std::string_view spirv);
   VkPipeline pipeline(const VkGraphicsPipelineCreateInfo& info);
+  VkPipeline compute_pipeline(VkPipelineLayout layout, std::string_view spirv);
   VkDescriptorSet descriptor_set(VkDescriptorSetLayout layout,
                                  std::span<const VkDescriptorPoolSize> contents);
   VkCommandPool command_pool(std::uint32_t family, VkCommandPoolCreateFlags flags = 0);

@@ -29,18 +29,6 @@ VkRenderPass make_pass(const Context& vk, Objects& objects, VkFormat format) {
       {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, 1, &attachment, 1, &subpass, 2, dependencies});
 }
 
-VkPipeline make_blend_pipeline(const Context& vk, Objects& objects, VkPipelineLayout layout) {
-  Objects modules(vk);
-  const VkComputePipelineCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = modules.shader_stage(VK_SHADER_STAGE_COMPUTE_BIT, embedded_blend_comp()),
-      .layout = layout};
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  check(vk.CreateComputePipelines(vk.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-        "compiling a pipeline");
-  return objects.own(pipeline, vk.DestroyPipeline);
-}
-
 }  // namespace
 
 VkPipeline make_triangle_pipeline(const Context& vk, Objects& objects, VkRenderPass pass,
@@ -105,7 +93,7 @@ Pipeline::Pipeline(const Context& vk, VkFormat attachment_format)
       vk.CreatePipelineLayout, vk.DestroyPipelineLayout,
       {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &constants});
   if (compute) {
-    handle = make_blend_pipeline(vk, objects, layout);
+    handle = objects.compute_pipeline(layout, embedded_blend_comp());
   } else {
     pass = make_pass(vk, objects, attachment_format);
     handle = make_triangle_pipeline(vk, objects, pass, layout, embedded_quad_vert(), embedded_quad_frag());

@@ -6,6 +6,7 @@ target_link_libraries(ringside_test_stage PUBLIC ringside_vulkan dep::vulkan xcb
 ringside_sources(scenarios scenarios)
 add_executable(game main.cpp scripted_clock.cpp ${scenarios})
 target_link_libraries(game PRIVATE ringside_test_stage ${CMAKE_DL_LIBS})
+ringside_shader(game ${CMAKE_CURRENT_SOURCE_DIR}/nothing.comp)
 # So that its clock replaces the C library's for the layer and the driver too.
 set_target_properties(game PROPERTIES ENABLE_EXPORTS ON)
 

@@ -15,6 +15,8 @@
 
 #include "tests/game/scenario.hpp"
 
+std::string_view embedded_nothing_comp();
+
 namespace ringside::test {
 namespace {
 
@@ -42,6 +44,17 @@ std::vector<pid_t> our_threads() {
     if (name.starts_with("ringside")) threads.push_back(std::stoi(task.path().filename()));
   }
   return threads;
+}
+
+void run_a_shader(Stage& stage) {
+  const auto layout = stage.objects.make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                                         {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO});
+  const VkPipeline pipeline = stage.objects.compute_pipeline(layout, embedded_nothing_comp());
+  vk::submit(stage.queues[0], {{stage.record(0, [&](VkCommandBuffer commands) {
+               vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+               vkCmdDispatch(commands, 1, 1, 1);
+             })}});
+  vkQueueWaitIdle(stage.queues[0]);
 }
 
 }  // namespace
@@ -82,6 +95,7 @@ SCENARIO(lists_gpus) {
 SCENARIO(exit) {
   static auto* const stage = new Stage(options);
   static auto* const window = new Window(*stage);
+  if (options.has("shader")) run_a_shader(*stage);
   const Nanos end = now() + options.number("after_us") * microsecond;
   if (options.has("aside")) {
     std::thread([end] {

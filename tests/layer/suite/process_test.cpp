@@ -64,6 +64,19 @@ TEST_CASE("500 exits in mid-frame keep the game's exit code") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("an exit waits while lavapipe compiles our shaders") {
+  if (sanitized) return;
+  int crashes = 0;
+  for (int i = 0; i < 60; ++i) {
+    Rig rig(Driver::lavapipe);
+    rig.shim("screen=" + rig.folder.path().string()).environment["MESA_SHADER_CACHE_DISABLE"] = "true";
+    crashes +=
+        rig.play(text("exit aside shader width=64 height=64 after_us={}", i * 1500)).exit_code == 42 ? 0 : 1;
+  }
+  // Without the wait, a fifth crash. With it, only a hook that is pre-empted at the wrong moment lets one by.
+  CHECK(crashes <= 2);
+}
+
 TEST_CASE("a game that exits without destroying anything has a whole capture") {
   Rig rig(Driver::fake);
   CHECK(rig.capture().scripted_clock().play("exit after_us=20000").exit_code == 42);
