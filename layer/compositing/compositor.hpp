@@ -5,7 +5,7 @@
 
 #include "layer/compositing/swapchain.hpp"
 #include "layer/settings/settings.hpp"
-#include "overlay/hud_renderer.hpp"
+#include "overlay/panels/hud_renderer.hpp"
 
 namespace ringside {
 

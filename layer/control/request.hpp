@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "capture/recorder.hpp"
+#include "capture/record/recorder.hpp"
 #include "overlay/hud_options.hpp"
 
 namespace ringside {

@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "capture/recorder.hpp"
+#include "capture/record/recorder.hpp"
 #include "capture/writer.hpp"
 #include "sampler/base/descriptor.hpp"
 #include "sampler/base/text.hpp"

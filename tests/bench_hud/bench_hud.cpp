@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "overlay/hud_renderer.hpp"
+#include "overlay/panels/hud_renderer.hpp"
 #include "tests/hud/scripted_game.hpp"
 
 using namespace ringside;

@@ -1,4 +1,4 @@
-#include "capture/recorder.hpp"
+#include "capture/record/recorder.hpp"
 
 #include <fcntl.h>
 #include <malloc.h>

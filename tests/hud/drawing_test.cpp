@@ -6,8 +6,8 @@
 #include <random>
 
 #include "overlay/canvas.hpp"
-#include "overlay/hud_renderer.hpp"
 #include "overlay/imgui_guard.hpp"
+#include "overlay/panels/hud_renderer.hpp"
 #include "overlay/panels/page.hpp"
 #include "tests/support/paths.hpp"
 

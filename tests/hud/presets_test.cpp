@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "overlay/hud_renderer.hpp"
 #include "overlay/palette.hpp"
+#include "overlay/panels/hud_renderer.hpp"
 #include "tests/hud/reading.hpp"
 #include "tests/hud/scripted_game.hpp"
 #include "tests/support/process.hpp"

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "overlay/hud_renderer.hpp"
+#include "overlay/panels/hud_renderer.hpp"
 #include "sampler/base/text.hpp"
 #include "sampler/snapshot_builder.hpp"
 #include "tests/fake_gpu/machine.hpp"

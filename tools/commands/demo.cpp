@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 
 #include "tools/command.hpp"
@@ -39,7 +40,10 @@ Command demo_command() {
           std::fputs("ringside: DISABLE_RINGSIDE is set, so there is no HUD. Unset it.\n", stderr);
         enable_layer(arguments->capture);
         play_demo(demo);
-        return 0;
+        std::error_code unusable;  // the layer has said why
+        return arguments->capture.empty() || std::filesystem::is_regular_file(arguments->capture, unusable)
+                   ? 0
+                   : 1;
       }};
 }
 

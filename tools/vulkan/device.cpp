@@ -94,10 +94,4 @@ void signal_from_host(const Device& device, SemaphoreValue point) {
   check(vkSignalSemaphore(device.device, &info), "signalling a semaphore");
 }
 
-void wait_on_host(const Device& device, SemaphoreValue point) {
-  const VkSemaphoreWaitInfo info{
-      VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &point.semaphore, &point.value};
-  check(vkWaitSemaphores(device.device, &info, UINT64_MAX), "waiting for the GPU");
-}
-
 }  // namespace ringside::vk

@@ -38,6 +38,5 @@ void wait_and_reset(const Device& device, VkFence fence);
 
 VkSemaphore timeline_semaphore(const Device& device, Objects& objects);
 void signal_from_host(const Device& device, SemaphoreValue point);
-void wait_on_host(const Device& device, SemaphoreValue point);
 
 }  // namespace ringside::vk

@@ -9,6 +9,12 @@
 namespace ringside::test {
 namespace {
 
+void wait_on_host(const vk::Device& device, vk::SemaphoreValue point) {
+  const VkSemaphoreWaitInfo info{
+      VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &point.semaphore, &point.value};
+  vk::check(vkWaitSemaphores(device.device, &info, UINT64_MAX), "waiting for the GPU");
+}
+
 // Counts frames that one thread hands to another.
 class Handover {
  public:
@@ -81,8 +87,7 @@ class PacedGame {
                vk::submit(stage_.queues[window_.family], {.signals = {point(frame)}});
                present(frame, image);
              }),
-        step(submitted, free_slots,
-             [&](std::int64_t frame) { vk::wait_on_host(stage_.device, point(frame)); })};
+        step(submitted, free_slots, [&](std::int64_t frame) { wait_on_host(stage_.device, point(frame)); })};
   }
 
   void compile(Nanos time) const {

@@ -1,4 +1,4 @@
-#include "overlay/hud_renderer.hpp"
+#include "overlay/panels/hud_renderer.hpp"
 
 #include <algorithm>
 #include <cmath>

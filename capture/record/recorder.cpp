@@ -1,4 +1,4 @@
-#include "capture/recorder.hpp"
+#include "capture/record/recorder.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -52,7 +52,7 @@ struct Output {
     status = status_at(time);
     job.reset();
     if (status.state == Phase::failed)
-      log::warn(text("{}. Free some space, or record to another folder.", printable(status.error)));
+      log::warn(text("{}. Record to a folder that is writable and has room.", printable(status.error)));
   }
 
   bool takes_batches() const { return job && !known(closed_at); }
