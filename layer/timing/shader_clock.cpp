@@ -64,9 +64,11 @@ VkCommandBuffer record(const vk::Context& vk, vk::Objects& objects, VkCommandPoo
                                 VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
     const VkRenderPassBeginInfo begin{
         VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, nullptr, pass, framebuffer, {{}, {1, 1}}};
+    // Older lavapipe skips a barrier that comes first in its buffer, and its rasteriser would still be at
+    // work.
+    vk.CmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     vk::memory_barrier(vk, buffer, {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, appending.access}, appending);
     vk.CmdBeginRenderPass(buffer, &begin, VK_SUBPASS_CONTENTS_INLINE);
-    vk.CmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     vk.CmdBindDescriptorSets(buffer, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0, 1, &set, 0, nullptr);
     vk.CmdDraw(buffer, 1, 1, 0, 0);
     vk.CmdEndRenderPass(buffer);

@@ -1,5 +1,6 @@
 // Timing on lavapipe, where a shader reads the clock in place of timestamp queries.
 #include "tests/layer/suite/suite.hpp"
+#include "tests/support/display.hpp"
 
 using namespace ringside;
 using namespace ringside::test;
@@ -45,6 +46,23 @@ TEST_CASE("a batch that outlasts the shader clock's 32 bits has its whole length
   CHECK(load.queue.no_depths_reason.empty());
   CHECK(std::count_if(submissions.begin(), submissions.end(),
                       [&](auto& one) { return length(one) > 4300 * millisecond; }) == 1);
+}
+
+TEST_CASE("drawing counts as busy until lavapipe's rasteriser has finished it") {
+  if (test_stack() == "i386") return;  // the command is a 64-bit program
+  const Display display;
+  Rig rig(Driver::lavapipe);
+  rig.without_ringside().environment["DISPLAY"] = display.name();
+  Process demo({ringside_program(), "demo", "--load", "gpu", "--capture", rig.capture_path()},
+               rig.environment);
+  Recording recording;
+  REQUIRE(eventually([&] {
+    if (fs::exists(rig.capture_path()) && !fs::is_empty(rig.capture_path())) recording = rig.recording();
+    return recording.frames.size() > 30;
+  }));
+  // By the host's clock, the presenting thread waits for the drawing through most of each frame.
+  const auto mostly_drawing = [](const Frame& frame) { return frame.gpu_busy > frame.in_present / 2; };
+  CHECK(std::count_if(recording.frames.end() - 10, recording.frames.end(), mostly_drawing) >= 8);
 }
 
 TEST_CASE("the shader clock's features are turned on wherever the game keeps its own, or queries serve") {
