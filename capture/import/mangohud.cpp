@@ -14,6 +14,9 @@ constexpr Nanos sensor_interval = 100 * millisecond;
 // `elapsed` is read a little after the frame time, and spreadsheets round it.
 constexpr Nanos elapsed_tolerance = 20 * millisecond;
 
+// MangoHud gives a game's very first frame the machine's uptime, and logs it if the log has already started.
+constexpr Nanos least_uptime = 60 * second;
+
 constexpr std::size_t most_without_unit = 1000;
 
 // The summary that MangoHud writes beside each log is claimed too, so that the refusal can point to the log.
@@ -121,11 +124,14 @@ void read(Input& input, Import& import) {
       for (const Nanos time : std::exchange(without_unit, {})) feed.add(time / (millisecond / unit));
     }
     const Nanos duration = table.time(frame_time, unit);
-    if (duration <= 0) {
+    const Nanos logged = table.time(elapsed, 1);
+    const bool is_uptime =
+        feed.count() == 0 && known(logged) && duration > least_uptime && duration - least_uptime > logged;
+    if (duration <= 0 || is_uptime) {
       ++without_time;
       continue;
     }
-    if (const Nanos logged = table.time(elapsed, 1); known(logged)) {
+    if (known(logged)) {
       if (logged + elapsed_tolerance < latest) {
         if (!table.may_be_cut(elapsed))
           table.refuse(elapsed,

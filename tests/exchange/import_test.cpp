@@ -146,6 +146,14 @@ TEST_CASE("MangoHud's unit may come from a later row, and its summary points to 
                  "Give the log beside it"));
 }
 
+TEST_CASE("a first row in which MangoHud logged the machine's uptime is no frame") {
+  const auto times_after = [](const std::string& first_row) {
+    return read_text("fps,frametime,elapsed\n" + first_row + "\n100,10000,90010000000\n").summary.frame_times;
+  };
+  CHECK(times_after("4.71e-05,21224000000,40000") == Times{10'000'000});
+  CHECK(times_after("0.0111,90000000,90000000000") == Times{90'000'000'000, 10'000'000});
+}
+
 TEST_CASE("another tool's log does not say that nothing was dropped") {
   const Summary summary = read_text(mangohud_log()).summary;
   CHECK(contains(json_report(summary), "\"dropped\":null"));
