@@ -46,8 +46,9 @@ TEST_CASE("MangoHud's log of the same run gives the same mean frame rate within 
   fs::create_directory(logs);
   rig.environment["MANGOHUD"] = "1";
   rig.environment["HOME"] = rig.folder.path();
+  // Past the first frames, whose length depends on which side of the other layer they are timed.
   rig.environment["MANGOHUD_CONFIG"] =
-      "autostart_log=1,log_duration=3,log_interval=0,output_folder=" + logs.string();
+      "autostart_log=2,log_duration=3,log_interval=0,output_folder=" + logs.string();
   Words game = Rig::game("paced x11 frames=500 cpu_us=10000 jitter_percent=50");
   game[0] = Rig::test_program("paced_game");
   const Outcome played = run(game, rig.capture().environment);
