@@ -25,9 +25,14 @@ class QueueLoadSum {
   }
 
   QueueLoad load(const QueueInfo& queue) const {
-    std::optional<double> busy = busy_.times(100);
-    if (busy > 100.0) busy = 100;  // an estimate from sampled submissions can overshoot
-    return {queue, busy, queued_.times(1), runnable_.times(1), running_.times(1), coverage_.times(1)};
+    QueueLoad load{
+        queue, busy_.times(100), queued_.times(1), runnable_.times(1), running_.times(1), coverage_.times(1)};
+    // An estimate from sampled submissions can overshoot.
+    if (const double busy = load.busy_percent.value_or(0); busy > 100) {
+      load.busy_percent = 100;
+      if (load.running) *load.running *= 100 / busy;
+    }
+    return load;
   }
 
  private:
@@ -45,5 +50,11 @@ class QueueLoadSum {
   };
   Ratio busy_, queued_, runnable_, running_, coverage_;
 };
+
+inline QueueLoad load_in(const QueueWindow& window) {
+  QueueLoadSum sum;
+  sum.add(window);
+  return sum.load({window.queue});
+}
 
 }  // namespace ringside

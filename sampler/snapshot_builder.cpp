@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "sampler/common_metrics.hpp"
@@ -71,15 +72,13 @@ class LatestReadings {
  public:
   void add(const Reading& reading) {
     if (!reading.series || metrics::is_oa_range(*reading.series)) return;
-    Entry* entry = find(*reading.series);
-    if (entry == nullptr) {
-      if (entries_.size() == most_series) return;
-      entry = &entries_.emplace_back(Entry{reading});
-    }
-    if (entry->reading.series != reading.series) places_.erase(entry->reading.series.get());
-    places_.try_emplace(reading.series.get(), entry - entries_.data());
-    entry->interval = reading.time - entry->reading.time;
-    entry->reading = reading;
+    const std::optional<std::size_t> place = place_of(reading);
+    if (!place) return;
+    Entry& entry = entries_[*place];
+    if (entry.reading.series != reading.series) by_address_.erase(entry.reading.series.get());
+    by_address_.try_emplace(reading.series.get(), *place);
+    entry.interval = reading.time - entry.reading.time;
+    entry.reading = reading;
   }
 
   std::vector<Reading> at(Nanos time) const {
@@ -106,17 +105,19 @@ class LatestReadings {
   };
 
   // When a source restarts or gives way to a better one, the new series takes the old one's place.
-  Entry* find(const Series& series) {
-    if (const auto place = places_.find(&series); place != places_.end()) return &entries_[place->second];
-    const auto equal = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
-      const Series& other = *entry.reading.series;
-      return other.name == series.name && other.instance == series.instance && other.device == series.device;
-    });
-    return equal == entries_.end() ? nullptr : &*equal;
+  std::optional<std::size_t> place_of(const Reading& reading) {
+    const Series& series = *reading.series;
+    if (const auto found = by_address_.find(&series); found != by_address_.end()) return found->second;
+    const auto subject = std::tie(series.name, series.instance, series.device);
+    if (const auto found = by_subject_.find(subject); found != by_subject_.end()) return found->second;
+    if (entries_.size() == most_series) return std::nullopt;
+    entries_.push_back({reading});
+    return by_subject_[subject] = entries_.size() - 1;
   }
 
   std::vector<Entry> entries_;
-  std::unordered_map<const Series*, std::size_t> places_;
+  std::unordered_map<const Series*, std::size_t> by_address_;
+  std::map<std::tuple<std::string, std::string, std::string>, std::size_t, std::less<>> by_subject_;
 };
 
 constexpr Nanos client_list_life = 5 * second;

@@ -57,25 +57,30 @@ void Export::pass_on_hitches() {
   hitches_.clear();
 }
 
+void Export::pass_on_windows(const std::vector<QueueWindow>& windows) {
+  for (const QueueWindow& window : windows) exporter_.add_window(window);
+}
+
 void Export::pass_on(const Batch& batch) {
   if (diagnosis_) diagnosis_->add(batch, hitches_);
   pass_on_hitches();
-  if (range_.from == INT64_MIN && range_.to == INT64_MAX) {
-    frames_ += batch.frames.size();
-    return exporter_.add(batch);
+  std::optional<Batch> part;
+  if (range_.from != INT64_MIN || range_.to != INT64_MAX) {
+    for_each_list(part.emplace(batch), [this](auto& records, auto time) {
+      std::erase_if(records, [&](const auto& record) { return !is_in_range(record.*time); });
+    });
   }
-  Batch part = batch;
-  for_each_list(part, [this](auto& records, auto time) {
-    std::erase_if(records, [&](const auto& record) { return !is_in_range(record.*time); });
-  });
-  frames_ += part.frames.size();
-  exporter_.add(part);
+  const Batch& wanted = part ? *part : batch;
+  frames_ += wanted.frames.size();
+  exporter_.add(wanted);
+  pass_on_windows(pool_.add(wanted.windows));
 }
 
 void Export::finish() {
   if (!known(origin_)) begin();
   if (diagnosis_) diagnosis_->finish(hitches_);
   pass_on_hitches();
+  pass_on_windows(pool_.finish());
   exporter_.finish();
 }
 

@@ -5,6 +5,7 @@
 #include "capture/diagnosis.hpp"
 #include "capture/export/exporter.hpp"
 #include "capture/read/importer.hpp"
+#include "capture/report/window_pool.hpp"
 
 namespace ringside {
 
@@ -30,6 +31,7 @@ class Export {
   void add(const Batch& batch);
   void begin();
   void pass_on(const Batch& batch);
+  void pass_on_windows(const std::vector<QueueWindow>& windows);
   void pass_on_hitches();
   bool is_in_range(Nanos time) const;
 
@@ -41,6 +43,7 @@ class Export {
   // It sees the whole file, so that a range has the hitches and causes that the report gives.
   std::optional<Diagnosis> diagnosis_;
   std::vector<Hitch> hitches_;
+  WindowPool pool_;
   std::uint64_t frames_ = 0;
 };
 

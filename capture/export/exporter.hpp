@@ -20,6 +20,8 @@ class Exporter {
   // `origin` is the moment that becomes time 0.
   virtual void begin(const Subject& subject, Nanos origin) = 0;
   virtual void add(const Batch& batch) = 0;
+  // A queue's load, pooled as WindowPool does. The batches' own windows are not for export.
+  virtual void add_window(const QueueWindow& /*window*/) {}
   virtual void add_hitch(const Hitch& /*hitch*/) {}
   virtual void finish() = 0;
   virtual bool needs_hitches() const { return false; }

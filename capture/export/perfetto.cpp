@@ -3,7 +3,7 @@
 #include "capture/export/csv_writer.hpp"
 #include "capture/export/queue_names.hpp"
 #include "capture/json_writer.hpp"
-#include "capture/report/window_pool.hpp"
+#include "sampler/queue_load.hpp"
 
 namespace ringside {
 namespace {
@@ -41,9 +41,17 @@ class PerfettoTrace : public Exporter {
     queues_.learn(batch);
     for (const QueueInfo& queue : batch.queues)
       name("thread_name", queues_group, queue_tracks + queue.id, queue.name + " running");
-    write_all(batch.frames, batch.submissions, batch.windows, batch.calls, batch.thread_loads, batch.readings,
-              batch.marks);
+    write_all(batch.frames, batch.submissions, batch.calls, batch.thread_loads, batch.readings, batch.marks);
     if (json_.out.size() >= export_block_size) flush();
+  }
+
+  void add_window(const QueueWindow& window) override {
+    const std::string& queue = queues_.of(window.queue);
+    const QueueLoad load = load_in(window);
+    counter(queues_group, queue, "busy %", window.begin, load.busy_percent);
+    counter(queues_group, queue, "queued depth", window.begin, load.queued);
+    counter(queues_group, queue, "runnable depth", window.begin, load.runnable);
+    counter(queues_group, queue, "running depth", window.begin, load.running);
   }
 
   void add_hitch(const Hitch& hitch) override {
@@ -54,7 +62,6 @@ class PerfettoTrace : public Exporter {
   }
 
   void finish() override {
-    windows_.finish([this](const QueueWindow& pooled) { write_counters(pooled); });
     json_.end_array().end_object().out += '\n';
     flush();
   }
@@ -146,21 +153,6 @@ class PerfettoTrace : public Exporter {
     end_slice();
   }
 
-  void write(const QueueWindow& window) {
-    windows_.add(window, [this](const QueueWindow& pooled) { write_counters(pooled); });
-  }
-
-  void write_counters(const QueueWindow& window) {
-    const std::string& queue = queues_.of(window.queue);
-    counter(queues_group, queue, "busy %", window.begin, per_covered_time(window, &QueueWindow::busy, 100));
-    counter(queues_group, queue, "queued depth", window.begin,
-            per_covered_time(window, &QueueWindow::queued));
-    counter(queues_group, queue, "runnable depth", window.begin,
-            per_covered_time(window, &QueueWindow::runnable));
-    counter(queues_group, queue, "running depth", window.begin,
-            per_covered_time(window, &QueueWindow::running));
-  }
-
   void write(const Call& call) {
     slice(threads_group, call.thread, call_names.at(static_cast<std::size_t>(call.kind)), call.begin,
           call.end);
@@ -196,7 +188,6 @@ class PerfettoTrace : public Exporter {
   JsonWriter json_;
   Nanos origin_ = 0;
   QueueNames queues_;
-  WindowPool windows_;
   std::unordered_map<std::uint32_t, Nanos> busy_until_;
   std::uint64_t last_id_ = 0;
   std::string title_;

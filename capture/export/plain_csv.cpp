@@ -1,7 +1,7 @@
 #include "capture/export/csv_writer.hpp"
 #include "capture/export/queue_names.hpp"
 #include "capture/import/columns.hpp"
-#include "capture/report/window_pool.hpp"
+#include "sampler/queue_load.hpp"
 
 namespace ringside {
 namespace {
@@ -40,8 +40,6 @@ class PlainCsv : public Exporter {
       case CsvTable::submissions:
         return write_all(batch.submissions);
       case CsvTable::queues:
-        for (const QueueWindow& window : batch.windows)
-          windows_.add(window, [this](const QueueWindow& pooled) { write_row(pooled); });
         return;
       case CsvTable::readings:
         return write_all(batch.readings);
@@ -50,10 +48,11 @@ class PlainCsv : public Exporter {
     }
   }
 
-  void finish() override {
-    windows_.finish([this](const QueueWindow& pooled) { write_row(pooled); });
-    csv_.flush();
+  void add_window(const QueueWindow& window) override {
+    if (table_ == CsvTable::queues) write_row(window);
   }
+
+  void finish() override { csv_.flush(); }
 
  private:
   template <typename Record>
@@ -89,9 +88,8 @@ class PlainCsv : public Exporter {
   void write(const QueueWindow& window) {
     csv_.words(queues_.of(window.queue));
     moment(window.begin).time(window.end - window.begin, millisecond).integer(window.submissions);
-    csv_.number(per_covered_time(window, &QueueWindow::busy, 100));
-    for (const auto state : {&QueueWindow::queued, &QueueWindow::runnable, &QueueWindow::running})
-      csv_.number(per_covered_time(window, state));
+    const QueueLoad load = load_in(window);
+    csv_.number(load.busy_percent).number(load.queued).number(load.runnable).number(load.running);
   }
 
   void write(const Reading& reading) {
@@ -106,7 +104,6 @@ class PlainCsv : public Exporter {
   CsvTable table_;
   Nanos origin_ = 0;
   QueueNames queues_;
-  WindowPool windows_;
 };
 
 }  // namespace

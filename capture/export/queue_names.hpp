@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 
 #include "sampler/base/text.hpp"
@@ -24,12 +23,5 @@ class QueueNames {
  private:
   std::map<std::uint32_t, std::string> names_;
 };
-
-// A depth, or with `busy` a share: the time in a state over the time that was measured.
-inline std::optional<double> per_covered_time(const QueueWindow& window, Nanos QueueWindow::*state,
-                                              double scale = 1) {
-  if (!known(window.*state) || window.covered <= 0) return std::nullopt;
-  return scale * static_cast<double>(window.*state) / static_cast<double>(window.covered);
-}
 
 }  // namespace ringside

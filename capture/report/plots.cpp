@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sampler/queue_load.hpp"
+
 namespace ringside {
 
 void Curve::Point::merge(const Point& other) {
@@ -38,15 +40,15 @@ void Curve::halve() {
 
 void Plots::add(const QueueWindow& window) {
   if (window.covered <= 0 || (queues.size() == most_queues && !queues.contains(window.queue))) return;
-  const auto covered = static_cast<double>(window.covered);
-  const auto add_share = [&](Curve& curve, Nanos time, double factor) {
-    if (known(time)) curve.add(window.begin, factor * static_cast<double>(time) / covered, covered);
+  const auto add_to = [&](Curve& curve, std::optional<double> value) {
+    if (value) curve.add(window.begin, *value, static_cast<double>(window.covered));
   };
+  const QueueLoad load = load_in(window);
   Queue& queue = queues[window.queue];
-  add_share(queue.busy_percent, window.busy, 100);
-  add_share(queue.queued, window.queued, 1);
-  add_share(queue.runnable, window.runnable, 1);
-  add_share(queue.running, window.running, 1);
+  add_to(queue.busy_percent, load.busy_percent);
+  add_to(queue.queued, load.queued);
+  add_to(queue.runnable, load.runnable);
+  add_to(queue.running, load.running);
 }
 
 void Plots::add(const Batch& batch) {
@@ -54,8 +56,7 @@ void Plots::add(const Batch& batch) {
     frame_ms.add(frame.begin, to_milliseconds(frame.duration()));
     if (known(frame.gpu_busy)) gpu_ms.add(frame.begin, to_milliseconds(frame.gpu_busy));
   }
-  for (const QueueWindow& window : batch.windows)
-    windows_.add(window, [this](const QueueWindow& pooled) { add(pooled); });
+  for (const QueueWindow& window : pool_.add(batch.windows)) add(window);
   for (const Reading& reading : batch.readings) {
     if (!reading.value || !std::isfinite(*reading.value)) continue;
     const std::size_t place = index_.of(reading.series);
@@ -63,6 +64,10 @@ void Plots::add(const Batch& batch) {
     if (place == sensors.size()) sensors.push_back({reading.series, Curve()});
     sensors[place].values.add(reading.time, *reading.value);
   }
+}
+
+void Plots::finish() {
+  for (const QueueWindow& window : pool_.finish()) add(window);
 }
 
 }  // namespace ringside

@@ -55,12 +55,13 @@ class Plots {
   std::vector<Sensor> sensors;
 
   void add(const Batch& batch);
+  void finish();  // after the last batch
 
  private:
   void add(const QueueWindow& window);
 
   SeriesIndex index_;
-  WindowPool windows_;
+  WindowPool pool_;
 };
 
 }  // namespace ringside

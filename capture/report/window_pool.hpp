@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
+#include <vector>
 
 #include "sampler/records.hpp"
 
@@ -11,28 +13,32 @@ namespace ringside {
 // and that window alone would read as over 100% busy. This joins such windows to the next ones of the queue.
 class WindowPool {
  public:
-  // Calls `take` with each window that can be divided by its `covered`.
-  template <typename Take>
-  void add(QueueWindow window, Take take) {
-    if (const auto held = held_.extract(window.queue)) {
-      if (held.mapped().end == window.begin) {
-        join(held.mapped(), window);
+  // Returns the windows that can now be divided by their `covered`.
+  std::vector<QueueWindow> add(const std::vector<QueueWindow>& windows) {
+    std::vector<QueueWindow> whole;
+    for (QueueWindow window : windows) {
+      if (const auto held = held_.extract(window.queue)) {
+        if (held.mapped().end == window.begin) {
+          join(held.mapped(), window);
+        } else {
+          whole.push_back(held.mapped());
+        }
+      }
+      const Nanos length = window.end - window.begin;
+      if (window.covered < std::min(enough, length / 2) && length < longest) {
+        held_[window.queue] = window;
       } else {
-        take(bounded(held.mapped()));
+        whole.push_back(window);
       }
     }
-    const Nanos length = window.end - window.begin;
-    if (window.covered < std::min(enough, length / 2) && length < longest) {
-      held_[window.queue] = window;
-    } else {
-      take(bounded(window));
-    }
+    return whole;
   }
 
-  template <typename Take>
-  void finish(Take take) {
-    for (const auto& [queue, window] : held_) take(bounded(window));
-    held_.clear();
+  // Returns the rest.
+  std::vector<QueueWindow> finish() {
+    std::vector<QueueWindow> rest;
+    for (const auto& [queue, window] : std::exchange(held_, {})) rest.push_back(window);
+    return rest;
   }
 
  private:
@@ -48,11 +54,6 @@ class WindowPool {
       const bool is_known = earlier.*time >= 0 && window.*time >= 0;
       window.*time = is_known ? std::min(earlier.*time + window.*time, Nanos{INT64_MAX / 4}) : unknown_time;
     }
-  }
-
-  static QueueWindow bounded(QueueWindow window) {
-    if (window.covered > 0) window.busy = std::min(window.busy, window.covered);
-    return window;
   }
 
   std::map<std::uint32_t, QueueWindow> held_;

@@ -10,6 +10,7 @@
 #include "capture/writer.hpp"
 #include "sampler/base/text.hpp"
 #include "sampler/common_metrics.hpp"
+#include "sampler/queue_load.hpp"
 #include "tests/exchange/logs.hpp"
 
 namespace ringside::test {
@@ -189,7 +190,7 @@ TEST_CASE("work that outlasts the measured part of its window is neither lost no
   const std::string path = folder / "sampled.jsonl.zst";
   CaptureWriter writer(path, {}, 0);
   Batch batch{.queues = {{0, "graphics"}}};
-  for (const auto& [covered, busy] : {std::pair(10, 22), {0, 8}, {90, 45}, {100, 75}}) {
+  for (const auto& [covered, busy] : {std::pair(10, 22), {0, 8}, {90, 45}, {100, 75}, {20, 15}}) {
     const Nanos begin = std::exchange(batch.time, batch.time + 100 * ms);
     batch.windows.push_back({0, 1, 1, begin, batch.time, covered * ms, 0, 0, busy * ms, busy * ms});
   }
@@ -198,8 +199,18 @@ TEST_CASE("work that outlasts the measured part of its window is neither lost no
   const std::string rows = run_ringside({"export", path, "--table", "queues"}).out;
   CHECK(line(rows, 2) == "graphics,0.000000000,300.000000,3,75,0,0,0.75");
   CHECK(line(rows, 3) == "graphics,0.300000000,100.000000,1,75,0,0,0.75");
+  // The last window has none to be joined to.
+  CHECK(line(rows, 4) == "graphics,0.400000000,100.000000,1,75,0,0,0.75");
+  CHECK(contains(run_ringside({"export", path, "-f", "perfetto"}).out,
+                 R"("ts":400000.000,"args":{"busy %":75})"));
   CHECK(contains(run_ringside({"report", path, "--json"}).out, "\"busy_percent\":75,"));
-  CHECK(contains(run_ringside({"report", path, "--html", "-"}).out, "\"mean\":[75,75]"));
+  CHECK(contains(run_ringside({"report", path, "--html", "-"}).out, "\"mean\":[75,75,75]"));
+}
+
+TEST_CASE("a sampled queue that overshoots is 100% busy with one batch running") {
+  const QueueLoad load = load_in({.end = second, .covered = 10 * ms, .running = 20 * ms, .busy = 20 * ms});
+  CHECK(load.busy_percent == 100);
+  CHECK(load.running == 1);
 }
 
 TEST_CASE_FIXTURE(Recording, "an export loses no file") {

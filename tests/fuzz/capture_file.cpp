@@ -57,6 +57,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   const Summary summary = summariser.finish(std::move(info));
+  plots.finish();
   job.finish();
   for (const std::string& output :
        {text_report(summary), json_report(summary), html_report(summary, plots), exported}) {
