@@ -115,12 +115,15 @@ void read(Input& input, Import& import) {
   std::vector<Nanos> without_unit;  // the first rows, read as ms, until one has an fps
   while (without_unit.size() < most_without_unit && table.next_row()) {
     if (const Nanos found = frame_time_unit(table, frame_time, fps)) unit = found;
-    if (unit == 0) {
+    // A spreadsheet rounds the fps of the row with the uptime to 0.
+    const bool is_rounded_uptime =
+        table.number(fps) == 0.0 && table.number(frame_time) > to_milliseconds(least_uptime);
+    if (unit == 0 && !is_rounded_uptime) {
       if (const Nanos time = table.time(frame_time, millisecond); time > 0) {
         without_unit.push_back(time);
         continue;
       }
-    } else {
+    } else if (unit != 0) {
       for (const Nanos time : std::exchange(without_unit, {})) feed.add(time / (millisecond / unit));
     }
     const Nanos duration = table.time(frame_time, unit);

@@ -151,6 +151,8 @@ TEST_CASE("a first row in which MangoHud logged the machine's uptime is no frame
     return read_text("fps,frametime,elapsed\n" + first_row + "\n100,10000,90010000000\n").summary.frame_times;
   };
   CHECK(times_after("4.71e-05,21224000000,40000") == Times{10'000'000});
+  CHECK(times_after("0.00,21224000000,40000") == Times{10'000'000});
+  CHECK(read_text("fps,frametime\n0.00,21224000\n100,10\n").summary.frame_times == Times{10'000'000});
   CHECK(times_after("0.0111,90000000,90000000000") == Times{90'000'000'000, 10'000'000});
 }
 
