@@ -13,24 +13,16 @@ namespace {
 constexpr int usage_error = 2;
 
 // CLI11 starts a description at column 30, and leaves it to the terminal to break it in mid-word.
-std::string wrapped(std::string_view sentence) {
-  constexpr std::size_t width = 50;
-  std::string lines(sentence);
-  for (std::size_t start = 0; lines.size() - start > width; ++start) {
-    const std::size_t space = lines.rfind(' ', start + width);
-    if (space == std::string::npos || space < start) break;
-    lines[start = space] = '\n';
-  }
-  return lines;
-}
+std::string description(std::string_view sentence) { return wrapped(sentence, 50); }
 
 void add_option(CLI::App& app, const Option& option) {
   CLI::Option* added = std::visit(
       [&]<typename Value>(Value* target) {
         if constexpr (std::is_same_v<Value, bool>) {
-          return app.add_flag(option.names, *target, wrapped(option.help));
+          return app.add_flag(option.names, *target, description(option.help));
         } else {
-          return app.add_option(option.names, *target, wrapped(option.help))->type_name(option.value_name);
+          return app.add_option(option.names, *target, description(option.help))
+              ->type_name(option.value_name);
         }
       },
       option.target);
@@ -46,7 +38,7 @@ void describe(CLI::App& app, const Command& command, const Command*& chosen) {
   app.require_subcommand(0, 1);
   app.preparse_callback([&command, &chosen](std::size_t) { chosen = &command; });
   for (const Command& child : command.subcommands) {
-    describe(*app.add_subcommand(child.name, wrapped(child.summary)), child, chosen);
+    describe(*app.add_subcommand(child.name, description(child.summary)), child, chosen);
   }
 }
 
@@ -77,7 +69,7 @@ int fail(std::string_view program, std::string_view message, int code) {
 }  // namespace
 
 int run_command_line(const Command& program, int argc, char** argv) {
-  CLI::App app(wrapped(program.summary), program.name);
+  CLI::App app(description(program.summary), program.name);
   const Command* chosen = &program;
   const auto misuse = [&](std::string_view mistake) {
     return fail(program.name,

@@ -53,21 +53,11 @@ std::vector<std::string> series_row(const Summary& summary, const SeriesSummary&
   };
 
   std::vector<std::string> row{joined({label_of(series), qualifier(summary, series)}, ": "),
-                               std::string(scope_words(series.scope)),
-                               shown(values.mean()),
-                               "",
-                               "",
-                               "",
-                               "",
-                               series.source};
-  if (values.count() == 0) {
-    row.back() = joined({series.source, entry.reason}, ": ");
-  } else {
-    row[3] = shown(values.min());
-    row[4] = shown(values.max());
-    row[5] = shown(values.deviation());
-    row[6] = scale.unit;
-  }
+                               std::string(scope_words(series.scope)), shown(values.mean())};
+  if (values.count() > 0)
+    row.insert(row.end(), {shown(values.min()), shown(values.max()), shown(values.deviation()), scale.unit});
+  row.resize(7);
+  row.push_back(series.source);
   return row;
 }
 
@@ -232,16 +222,21 @@ Table series_table(const Summary& summary, SeriesGroup group) {
   Table table{
       group == SeriesGroup::engine ? "Engines" : "Sensors",
       {{"", left}, {"scope", left}, {"mean"}, {"min"}, {"max"}, {"deviation"}, {"", left}, {"source", left}}};
+  std::size_t entries = 0;
+  std::map<std::string_view, std::string> unknown;  // names by reason
   for (const SeriesSummary& entry : summary.series) {
-    if (group_of(*entry.series) != group) continue;
+    if (group_of(*entry.series) != group || ++entries > most_rows) continue;
     if (group == SeriesGroup::oa_range)
       table.title = "OA ranges, GPU-wide and to the nearest report (about 1 ms)";
     if (group == SeriesGroup::oa && table.rows.empty())
       table.title = joined({"OA metrics", entry.series->instance}, ": ");
-    table.rows.push_back(table.rows.size() < most_rows ? series_row(summary, entry)
-                                                       : std::vector<std::string>());
+    table.rows.push_back(series_row(summary, entry));
+    if (entry.values.count() == 0 && !entry.reason.empty())
+      unknown[entry.reason] = joined({unknown[entry.reason], table.rows.back().front()}, "; ");
   }
-  cut_short(table, table.rows.size());
+  for (const auto& [reason, names] : unknown)
+    table.footnotes.push_back(text("{}: unknown ({}).", names, reason));
+  cut_short(table, entries);
   return table;
 }
 

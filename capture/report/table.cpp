@@ -11,6 +11,7 @@ namespace {
 
 // One long name should not push every row apart.
 constexpr std::size_t widest_column = 48;
+constexpr std::size_t footnote_width = 78;
 
 std::size_t count_characters(std::string_view words) {
   return std::count_if(words.begin(), words.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
@@ -57,7 +58,10 @@ std::string to_text(const Table& table) {
     }
     out += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
-  for (const std::string& footnote : table.footnotes) out += text("  {}\n", printable(footnote));
+  for (const std::string& footnote : table.footnotes) {
+    const std::string lines = wrapped(printable(footnote), footnote_width);
+    for (const std::string_view line : split(lines, '\n')) out += text("  {}\n", line);
+  }
   return out;
 }
 

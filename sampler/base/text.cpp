@@ -64,6 +64,20 @@ std::vector<std::string_view> split(std::string_view input, char separator) {
   return parts;
 }
 
+std::string wrapped(std::string_view sentence, std::size_t width) {
+  std::string lines;
+  for (std::size_t used = 0; const std::string_view word : split(sentence, ' ')) {
+    if (word.data() != sentence.data()) {
+      const bool fits = used + 1 + word.size() <= width;
+      lines += fits ? ' ' : '\n';
+      used = fits ? used + 1 : 0;
+    }
+    lines += word;
+    used += word.size();
+  }
+  return lines;
+}
+
 std::string printable(std::string_view input) {
   std::string result;
   while (!input.empty()) {

@@ -21,6 +21,9 @@ std::string_view trim(std::string_view input);
 std::string lower_case(std::string_view input);
 std::vector<std::string_view> split(std::string_view input, char separator);
 
+// Turns spaces into line ends, so that no line is longer than `width` bytes unless a word is.
+std::string wrapped(std::string_view sentence, std::size_t width);
+
 // Replaces control characters and broken UTF-8 with '?', so that a name cannot steer a terminal.
 std::string printable(std::string_view input);
 

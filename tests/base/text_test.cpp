@@ -14,6 +14,12 @@ TEST_CASE("printable keeps text and disarms controls and broken UTF-8") {
   CHECK(printable("cut \xe2\x82") == "cut ??");
 }
 
+TEST_CASE("wrapped fills each line and breaks no word") {
+  CHECK(wrapped("one two three four", 7) == "one two\nthree\nfour");
+  CHECK(wrapped("a /very/long/path b c", 5) == "a\n/very/long/path\nb c");
+  CHECK(wrapped("", 5).empty());
+}
+
 TEST_CASE("nearest finds the word that was meant") {
   constexpr std::array<std::string_view, 3> keys{"opacity", "position", "preset"};
   CHECK(nearest("postion", keys) == "position");

@@ -1,4 +1,5 @@
 #include "capture/writer.hpp"
+#include "sampler/base/text.hpp"
 #include "sampler/common_metrics.hpp"
 #include "tests/capture/busy_game.hpp"
 #include "tests/capture/helpers.hpp"
@@ -84,6 +85,8 @@ TEST_CASE("the sample's report has the figures worked out from its lines") {
                            "permission denied", "3.500 J", "3 events were dropped", "A remark."}) {
     CHECK_MESSAGE(contains(printed, part), part);
   }
+  for (const std::string_view line : split(printed, '\n'))
+    CHECK_MESSAGE(line.size() <= 80, std::string(line));
 }
 
 TEST_CASE("a file without frames reports what it has") {

@@ -40,6 +40,7 @@ int report_on(const Arguments& arguments) {
     if (page) plots.add(batch);
   };
   const Summary summary = summariser.finish(read_file(arguments.file, consumer));
+  plots.finish();
 
   if (page) write_whole(*page, html_report(summary, plots));
   if (page && !page_is_printed) std::fputs(text("Wrote {}\n", printable(*arguments.page)).c_str(), stderr);
