@@ -71,6 +71,10 @@ void paint_hud(Channel& channel, const Compositor& compositor, Queue& queue, con
     Lane* const lane = swapchain != nullptr ? ready_lane(channel, *swapchain, queue, image) : nullptr;
     if (lane == nullptr) continue;
     Canvas& canvas = *lane->current;
+    // A new canvas may bring a new pipeline.
+    if (queue.device.software && canvas.last_use.load(std::memory_order_relaxed) == 0 &&
+        !channel.may_start_shader(queue.first_painting, queue.checkpoints.next()))
+      continue;
     int upload = canvas.upload.load(std::memory_order_relaxed);
     if (upload != Canvas::no_upload) {
       upload = canvas.upload.exchange(Canvas::no_upload);
@@ -88,15 +92,11 @@ void paint_hud(Channel& channel, const Compositor& compositor, Queue& queue, con
   });
 
   const std::uint64_t slot = queue.brackets.used();
-  const bool timed = queue.paintings++ % timed_painting_interval == 0 && queue.brackets.available() > 0;
+  const bool timed = queue.paintings++ % timed_painting_interval == 0 && queue.brackets.available() > 0 &&
+                     queue.brackets.may_use(slot + 1, channel);
   if (timed) {
     buffers[--first] = queue.brackets.at(slot).open;
     buffers[end++] = queue.brackets.at(slot).close;
-    if (queue.brackets.starts_shader_clock(slot + 1)) channel.hurry();
-  }
-  if (queue.device.software && queue.first_painting.load(std::memory_order_relaxed) == 0) {
-    queue.first_painting.store(queue.checkpoints.next());
-    channel.hurry();
   }
   const VkSubmitInfo submit{VK_STRUCTURE_TYPE_SUBMIT_INFO,
                             nullptr,

@@ -60,6 +60,7 @@ bool finish_our_work(Device& device) {
 }
 
 void release(Device& device) {
+  device.closing.store(true);
   const bool finished = finish_our_work(device);
   device.session->sampler.remove_device(device);
   device.session->hud.remove(*device.compositor);

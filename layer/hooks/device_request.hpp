@@ -14,14 +14,14 @@ class DeviceRequest {
 
  private:
   template <typename Features, typename Field>
-  std::optional<bool> enable_in(VkStructureType type, Field field, ChainEditor& editor);
+  std::optional<bool> enable_in(VkStructureType type, Field field);
   template <typename Features>
-  bool enable_or_add(Features& ours, VkBool32 Features::*feature, ChainEditor& editor);
+  bool enable_or_add(Features& ours, VkBool32 Features::*feature);
   bool enable_host_query_reset();
   bool enable_vertex_stores();
 
   ExtensionList extensions_;
-  ChainEditor reset_editor_{info.pNext}, clock_editor_{info.pNext}, stores_editor_{info.pNext};
+  ChainEditor editor_{info.pNext};
   VkPhysicalDeviceHostQueryResetFeatures reset_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES};
   VkPhysicalDeviceShaderClockFeaturesKHR clock_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR};
   VkPhysicalDeviceFeatures core_{};

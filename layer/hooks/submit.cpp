@@ -41,9 +41,8 @@ std::uint32_t add_brackets(Channel& channel, Queue& queue, std::span<const Info>
     batch::set_buffers(copy, entries, count + 2);
     filled += count + 2;
   }
-  if (queue.brackets.starts_shader_clock(first_slot + brackets) ||
-      (brackets > 0 && available - brackets < Brackets::block_size))
-    channel.hurry();
+  if (brackets == 0 || !queue.brackets.may_use(first_slot + brackets, channel)) return 0;
+  if (available - brackets < Brackets::block_size) channel.hurry();
   return brackets;
 }
 

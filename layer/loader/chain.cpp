@@ -3,6 +3,7 @@
 #include <vulkan/vk_layer.h>
 
 #include <cstring>
+#include <functional>
 
 namespace ringside {
 namespace {
@@ -20,6 +21,9 @@ std::size_t size_of(VkStructureType type) {
 }  // namespace
 
 VkBaseInStructure* ChainEditor::copy_link(const void** link) {
+  if (std::less_equal<const void*>()(copies_.data(), *link) &&
+      std::less<const void*>()(*link, copies_.data() + used_))
+    return static_cast<VkBaseInStructure*>(const_cast<void*>(*link));  // a copy from an earlier edit
   const std::size_t size = size_of(static_cast<const VkBaseInStructure*>(*link)->sType);
   if (size == 0 || used_ + size > copies_.size()) return nullptr;
   auto* copy = static_cast<VkBaseInStructure*>(std::memcpy(&copies_[used_], *link, size));

@@ -29,7 +29,7 @@ class ChainEditor {
   // `next` is the pNext field of our own copy of the struct at the chain's head.
   explicit ChainEditor(const void*& next) : next_(next) {}
 
-  // A copy that may be changed, now in the chain; null on failure. At most one edit or removal per editor.
+  // A copy that may be changed, now in the chain; null on failure.
   template <typename Struct>
   Struct* edit(VkStructureType type) {
     const void** link = copy_links_before(type);

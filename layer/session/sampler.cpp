@@ -253,9 +253,9 @@ void Sampler::finish_for_exit() {
   if (!lock || finished_) return;
   exiting_ = true;
   channel_.showing.store(false);
-  channel_.measuring.store(false);
-  // Lavapipe crashes if the exit goes on while it compiles. The first pause is for a hook that is under way.
-  for (Nanos waited = 0; waited == 0 || (collector_.driver_is_compiling() && waited < longest_compile);
+  collector_.set_measuring(false);
+  // Lavapipe crashes if the exit goes on while it compiles.
+  for (Nanos waited = 0; collector_.driver_is_compiling() && waited < longest_compile;
        waited += millisecond) {
     lock.unlock();
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "layer/timing/bracket_block.hpp"
+#include "layer/timing/channel.hpp"
 
 namespace ringside {
 
@@ -19,10 +20,11 @@ class Brackets {
     return static_cast<std::uint32_t>(supplied_.load(std::memory_order_acquire) - used());
   }
   Bracket at(std::uint64_t slot) const noexcept { return supply_[slot % supply_.size()]; }
-  // Before the slots below `end` are submitted. True once, when they are the shader clock's first.
-  bool starts_shader_clock(std::uint64_t end) noexcept {
-    return end > first_shader_slot_.load(std::memory_order_relaxed) &&
-           !shader_clock_started_.load(std::memory_order_relaxed) && !shader_clock_started_.exchange(true);
+  // Ask before the slots below `end` are submitted, since they may be the shader clock's first.
+  bool may_use(std::uint64_t end, Channel& channel) noexcept {
+    return end <= first_shader_slot_.load(std::memory_order_relaxed) ||
+           shader_clock_started_.load(std::memory_order_relaxed) ||
+           channel.may_start_shader(shader_clock_started_, true);
   }
   void commit(std::uint64_t used) noexcept { used_.store(used, std::memory_order_release); }
 

@@ -112,6 +112,19 @@ struct Channel {
     if (!hurried.exchange(true, std::memory_order_relaxed)) sampler_bell.ring();
   }
 
+  // Before a hook first submits a shader of ours to a software driver, which then compiles it. An exit turns
+  // measuring off and then reads `announcement`, so either the exit waits for the driver or this refuses.
+  template <typename Value>
+  bool may_start_shader(std::atomic<Value>& announcement, Value value) noexcept {
+    const Value before = announcement.exchange(value);
+    if (!measuring.load()) {
+      announcement.store(before);
+      return false;
+    }
+    hurry();
+    return true;
+  }
+
   // Decides whether the frame that begins now is measured. Each frame earns a random share of a measurement,
   // which follows no rhythm of the game's, yet keeps the cost steadier than independent draws would.
   bool draw_lot() noexcept {

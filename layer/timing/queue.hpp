@@ -57,7 +57,8 @@ struct Queue {
   std::uint32_t paintings = 0, submit_calls = 0;
   Nanos hook_time = 0;
   Nanos painted_at = 0;
-  std::atomic<std::uint64_t> first_painting{0};  // its checkpoint, on a software driver
+  std::atomic<std::uint64_t> first_painting{
+      0};  // the checkpoint of the newest canvas's, on a software driver
   Checkpoints checkpoints;
   Brackets brackets;
 

@@ -105,7 +105,7 @@ double QueueReader::read(Timeline& timeline, Nanos time, bool all_events_seen, b
       read_timestamps(timeline, time);
       if (all_events_seen) slots_seen_ = std::max(slots_seen_, used_before_events_);
       const std::uint64_t read_to = expected_.empty() ? slots_seen_ : expected_.front().slot;
-      const bool stocking = measuring && queue_.unmeasurable.empty();
+      const bool stocking = measuring && queue_.unmeasurable.empty() && !queue_.device.closing.load();
       if (stocking && has_shader_clock(queue_)) queue_.brackets.use_shader_clock();
       queue_.brackets.restock(std::min(read_to, queue_.checkpoints.slots_finished()),
                               stocking ? first_stock + 3 * demand : 0);

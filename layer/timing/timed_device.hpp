@@ -16,7 +16,7 @@ enum class ReadBack : std::uint8_t {
 // The part of a game's device that its queues' timing needs.
 struct TimedDevice {
   vk::Context vk;
-  std::atomic<bool> lost{false};
+  std::atomic<bool> lost{false}, closing{false};
   ReadBack read_back = ReadBack::mapped_memory;
   bool software = false;
   bool shader_clock = false;  // its graphics queues can use a ShaderClock

@@ -92,6 +92,12 @@ VkResult vkQueueSubmit(VkQueue queue, std::uint32_t submitCount, const VkSubmitI
   return watched(next, queue, submitCount, pSubmits, fence);
 }
 
+VkResult vkQueueSubmit2(VkQueue queue, std::uint32_t submitCount, const VkSubmitInfo2* pSubmits,
+                        VkFence fence) {
+  static const auto next = real(vkQueueSubmit2, "vkQueueSubmit2");
+  return watched(next, queue, submitCount, pSubmits, fence);
+}
+
 VkResult vkQueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* pPresentInfo) {
   static const auto next = real(vkQueuePresentKHR, "vkQueuePresentKHR");
   return watched(next, queue, pPresentInfo);
@@ -117,10 +123,16 @@ int main() try {
     return std::puts("unsupported"), 0;
 
   int quiet = 0, longest = 0, noisy = 0;
-  for (int frame = 0; frame < 3000 && longest < 300; ++frame) {
+  for (int frame = 0; frame < 5000 && longest < 600; ++frame) {
     offences = 0;
     cpu_clock_reads = 0;
-    for (int i = 0; i < 19; ++i) vk::submit(stage.queues[i % 2], {{stage.work(i % 2, 10 * microsecond)}});
+    for (int i = 0; i < 9; ++i) {
+      const VkCommandBuffer work = stage.work(i % 2, 10 * microsecond);
+      vk::submit(stage.queues[i % 2], {{work}});
+      const VkCommandBufferSubmitInfo entry{VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr, work};
+      const VkSubmitInfo2 batch{VK_STRUCTURE_TYPE_SUBMIT_INFO_2, nullptr, 0, 0, nullptr, 1, &entry};
+      vk::check(vkQueueSubmit2(stage.queues[i % 2], 1, &batch, VK_NULL_HANDLE), "submitting");
+    }
     window.frame();
     quiet = offences == 0 && cpu_clock_reads <= 1 ? quiet + 1 : 0;
     noisy += quiet == 0 ? 1 : 0;

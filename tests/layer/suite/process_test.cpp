@@ -17,8 +17,8 @@ std::size_t frames_in(const std::string& capture) {
 
 }  // namespace
 
-TEST_CASE("in steady state the hooks do not allocate, lock or make a system call") {
-  if (sanitized) return;
+TEST_CASE("in steady state the hooks do not allocate, lock or make a system call" *
+          doctest::skip(sanitized)) {
   for (const char* settings : {"visible=true", "visible=false"}) {
     Rig rig(Driver::fake);
     if (contains(settings, "true")) rig.capture();
@@ -27,7 +27,7 @@ TEST_CASE("in steady state the hooks do not allocate, lock or make a system call
     check_clean(outcome);
     int longest_quiet_run = 0, noisy_frames = 0;
     std::istringstream(outcome.out) >> longest_quiet_run >> noisy_frames;
-    CHECK(longest_quiet_run == 300);
+    CHECK(longest_quiet_run == 600);
     CHECK(noisy_frames > 0);  // the first frame sets things up, which shows that the watch works
   }
 }
@@ -64,8 +64,7 @@ TEST_CASE("500 exits in mid-frame keep the game's exit code") {
   CHECK(wrong == 0);
 }
 
-TEST_CASE("an exit waits while lavapipe compiles our shaders") {
-  if (sanitized) return;
+TEST_CASE("an exit waits while lavapipe compiles our shaders" * doctest::skip(sanitized)) {
   int crashes = 0;
   for (int i = 0; i < 60; ++i) {
     Rig rig(Driver::lavapipe);
@@ -171,8 +170,8 @@ TEST_CASE("in a forked child, whose copy of our threads and locks is dead, Rings
 }
 #endif
 
-TEST_CASE("a thread that is ended inside a Vulkan call does not take the game with it") {
-  if (sanitized) return;
+TEST_CASE("a thread that is ended inside a Vulkan call does not take the game with it" *
+          doctest::skip(sanitized)) {
   const Display display;
   Rig rig(Driver::lavapipe);
   rig.environment["DISPLAY"] = display.name();

@@ -48,8 +48,8 @@ TEST_CASE("a batch that outlasts the shader clock's 32 bits has its whole length
                       [&](auto& one) { return length(one) > 4300 * millisecond; }) == 1);
 }
 
-TEST_CASE("drawing counts as busy until lavapipe's rasteriser has finished it") {
-  if (test_stack() == "i386") return;  // the command is a 64-bit program
+TEST_CASE("drawing counts as busy until lavapipe's rasteriser has finished it" *
+          doctest::skip(lacks_command)) {
   const Display display;
   Rig rig(Driver::lavapipe);
   rig.without_ringside().environment["DISPLAY"] = display.name();

@@ -17,6 +17,9 @@ inline constexpr bool sanitized = true;
 inline constexpr bool sanitized = false;
 #endif
 
+// `ringside` is built only as a 64-bit program.
+inline constexpr bool lacks_command = sizeof(void*) == 4;
+
 // A game that plays until it is told to stop.
 class LiveGame : public Process {
  public:

@@ -235,8 +235,8 @@ TEST_CASE("a driver that charges 25 µs a command buffer is held to 100 µs a fr
   }
 }
 
-TEST_CASE("on lavapipe the known loads come out as the host's own clock gives them") {
-  if (test_stack() == "i386") return;  // the command is a 64-bit program
+TEST_CASE("on lavapipe the known loads come out as the host's own clock gives them" *
+          doctest::skip(lacks_command)) {
   Rig rig(Driver::lavapipe);
   rig.without_ringside();
   SUBCASE("by the shader clock") {}
@@ -249,8 +249,8 @@ TEST_CASE("on lavapipe the known loads come out as the host's own clock gives th
   CHECK(contains(outcome.out, "PASS"));
 }
 
-TEST_CASE("the self-test covers every queue family, and fails a driver whose timestamps are wrong") {
-  if (test_stack() == "i386") return;
+TEST_CASE("the self-test covers every queue family, and fails a driver whose timestamps are wrong" *
+          doctest::skip(lacks_command)) {
   const Outcome right = run({ringside_program(), "selftest"}, Rig(Driver::fake, "families=ct").environment);
   CHECK(contains(right.out, "compute"));
   CHECK(contains(right.out, "transfer"));
