@@ -139,6 +139,14 @@ TEST_CASE_FIXTURE(Desktop, "the demo runs under the layer, and its loads raise t
   CHECK(lined_up[1] > lined_up[0]);
 }
 
+TEST_CASE_FIXTURE(Desktop, "the demo's exit code tells whether its capture was written") {
+  const auto exit_code_with = [&](const std::string& capture) {
+    return run({ringside_program(), "demo", "--seconds", "2", "--capture", capture}, environment).exit_code;
+  };
+  CHECK(exit_code_with(folder.path()) == 0);
+  CHECK(exit_code_with("/dev/full") == 1);
+}
+
 TEST_CASE("the demo refuses a time that is not above 0, and an unknown load") {
   CHECK(contains(run({ringside_program(), "demo", "--seconds", "0"}).err, "above 0"));
   CHECK(contains(run({ringside_program(), "demo", "--load", "heavy"}).err, "semaphore"));

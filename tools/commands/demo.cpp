@@ -1,5 +1,7 @@
 #include "tools/demo/demo.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -7,9 +9,21 @@
 #include <memory>
 
 #include "tools/command.hpp"
+#include "tools/ctl/games.hpp"
 #include "tools/launch/layer_environment.hpp"
 
 namespace ringside::tools {
+namespace {
+
+bool own_capture_failed() {
+  const std::vector<Game> games = running_games();
+  return std::any_of(games.begin(), games.end(), [](const Game& game) {
+    return game.pid == getpid() && game.status &&
+           game.status->recording.state == RecordingStatus::State::failed;
+  });
+}
+
+}  // namespace
 
 Command demo_command() {
   struct Arguments {
@@ -39,11 +53,12 @@ Command demo_command() {
         if (std::getenv("DISABLE_RINGSIDE") != nullptr)
           std::fputs("ringside: DISABLE_RINGSIDE is set, so there is no HUD. Unset it.\n", stderr);
         enable_layer(arguments->capture);
+        bool failed = false;
+        if (!arguments->capture.empty()) demo.after_last_frame = [&failed] { failed = own_capture_failed(); };
         play_demo(demo);
         std::error_code unusable;  // the layer has said why
-        return arguments->capture.empty() || std::filesystem::is_regular_file(arguments->capture, unusable)
-                   ? 0
-                   : 1;
+        failed |= !arguments->capture.empty() && !std::filesystem::exists(arguments->capture, unusable);
+        return failed ? 1 : 0;
       }};
 }
 

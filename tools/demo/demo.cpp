@@ -71,6 +71,7 @@ void play_demo(const DemoOptions& options) {
                    caption.draw(load, window.size()));
   }
   if (!options.screenshot.empty()) write_png(read_from_screen(window.handle()), options.screenshot);
+  if (options.after_last_frame) options.after_last_frame();
 }
 
 }  // namespace ringside::tools

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -9,8 +10,9 @@ namespace ringside::tools {
 
 struct DemoOptions {
   Load load = Load::normal;
-  std::optional<double> seconds;  // from the first frame
-  std::string screenshot;         // taken at the end
+  std::optional<double> seconds;           // from the first frame
+  std::string screenshot;                  // taken at the end
+  std::function<void()> after_last_frame;  // while the layer still runs
 };
 
 // Returns when the window is closed or the time is up.
