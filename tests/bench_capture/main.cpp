@@ -1,5 +1,5 @@
 // What recording costs a game, and what a report costs its user.
-// Usage: bench_capture [--minutes N] [--keep FILE] [--scale TIMES]. The full-size run is --minutes 60.
+// Usage: bench_capture [--minutes N] [--keep FILE] [--scale TIMES]. The default is an hour.
 // --scale only sets the report's time against that of a run so many times as long.
 #include <fcntl.h>
 #include <malloc.h>
@@ -21,6 +21,8 @@ using namespace ringside;
 using namespace ringside::test;
 
 namespace {
+
+constexpr double most_seconds = 5, most_memory = 200, most_output = 10;  // for an hour; sizes in MB
 
 double heap_megabytes() {
   const auto heap = mallinfo2();
@@ -82,13 +84,16 @@ bool measure_report(const std::string& path, const Words& options) {
   const double cpu_before = cpu_seconds(children());
   const Nanos before = now();
   const Outcome outcome = run(command);
-  std::puts(text("{:<16} {:>7.2f} {:>7.2f} {:>8.0f} {:>10.2f}", options.empty() ? "text" : options[0],
-                 cpu_seconds(children()) - cpu_before, to_seconds(now() - before),
-                 static_cast<double>(children().ru_maxrss) * 1024 / 1e6,
-                 static_cast<double>(outcome.out.size()) / 1e6)
+  const double wall = to_seconds(now() - before),
+               peak = static_cast<double>(children().ru_maxrss) * 1024 / 1e6;
+  const double output = static_cast<double>(outcome.out.size()) / 1e6;
+  const bool met =
+      outcome.exit_code == 0 && wall <= most_seconds && peak <= most_memory && output <= most_output;
+  std::puts(text("{:<16} {:>7.2f} {:>7.2f} {:>8.0f} {:>10.2f}  {}", options.empty() ? "text" : options[0],
+                 cpu_seconds(children()) - cpu_before, wall, peak, output, met ? "met" : "MISSED")
                 .c_str());
   std::fputs(outcome.err.c_str(), stderr);
-  return outcome.exit_code == 0;
+  return met;
 }
 
 void drop_from_cache(const std::string& path) {
@@ -131,7 +136,7 @@ bool measure_scaling(const std::string& short_path, int minutes, int times) {
 int main(int argc, char** argv) {
   const TempFolder folder;
   std::string path = folder / "run.jsonl.zst";
-  int minutes = 2, scale = 0;
+  int minutes = 60, scale = 0;
   for (int i = 1; i + 1 < argc; i += 2) {
     if (argv[i] == std::string_view("--minutes")) minutes = std::atoi(argv[i + 1]);
     if (argv[i] == std::string_view("--keep")) path = argv[i + 1];
@@ -143,8 +148,11 @@ int main(int argc, char** argv) {
                  megabytes_of(path))
                 .c_str());
   std::puts("                   CPU s  wall s  peak MB  output MB");
-  const bool reported =
-      measure_report(path, {}) && measure_report(path, {"--json"}) && measure_report(path, {"--html", "-"});
+  std::puts(
+      text("{:<16} {:>15} {:>8} {:>10}", "an hour's limit", most_seconds, most_memory, most_output).c_str());
+  bool reported = true;
+  for (const Words& options : {Words{}, Words{"--json"}, Words{"--html", "-"}})
+    reported &= measure_report(path, options);
 
   std::puts("\nRecording          fps  submits  % of core  heap MB  MB a min");
   for (const BusyGame::Shape shape : {BusyGame::Shape{144, 1}, {144, 20}, {5000, 5}}) {

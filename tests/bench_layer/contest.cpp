@@ -65,7 +65,7 @@ Options Contest::play(Driver driver, const std::string& workload, const Entrant&
   const std::size_t figures = outcome.out.rfind("mean_ns=");
   if (figures == std::string::npos)
     throw std::runtime_error(text("a run failed ({}): {}", workload, outcome.err));
-  if (fs::exists(rig.capture_path()))
+  if (entrant.layer == Entrant::Layer::ringside && entrant.recording)
     coverage = std::min(coverage, rig.recording().load("graphics", second).coverage.value_or(0));
   Options result;
   for (const auto word : split(trim(std::string_view(outcome.out).substr(figures)), ' ')) result.add(word);

@@ -86,7 +86,8 @@ class Bench {
         micros(contest.added(mangohud, "process_ns")), micros(contest.added(mesa, "process_ns")), "", "", "");
     const Contest recorded(Driver::lavapipe, "warm_ms=1000 ms=1000 " + workload,
                            {{Layer::ringside, "", true}}, 1);
-    row("  submissions measured", percent(recorded.coverage * 1e6), "", "", "", "", "");
+    row("  submissions measured", percent(recorded.coverage * 1e6), "", "", "", percent(1e6),
+        verdict(recorded.coverage == 1));
   }
 
   void capturing() {
@@ -150,6 +151,7 @@ int main(int argc, char** argv) try {
   if (options.has("all")) bench.other_uses();
   std::puts(bench.all_met ? "\nEvery target is met."
                           : "\nSome targets were missed. The figures need an otherwise idle machine.");
+  return bench.all_met ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -51,5 +51,5 @@ int main(int argc, char** argv) {
   std::puts("minutes  open, s  seek, ms  picture, ms  peak, MiB");
   for (int i = 1; i < argc; ++i) measure(std::stoi(argv[i]));
   if (argc > 1) return 0;
-  for (const int minutes : {1, 10}) measure(minutes);
+  for (const int minutes : {1, 60}) measure(minutes);
 }
