@@ -67,6 +67,14 @@ struct Player {
                    "main job done"));
   }
 
+  // Through each architecture's own loader, since vkcube is a 64-bit program.
+  void load_every_layer(const std::string& prefix) const {
+    for (const auto& layer : fs::directory_iterator(product_tree() / "lib/ringside")) {
+      const fs::path probe = prefix / fs::path("lib/ringside") / layer.path().filename() / "ringside-probe";
+      output_of(outside_checkout() + Words{"env", "RINGSIDE=1", probe}, environment(prefix));
+    }
+  }
+
   std::string install() const {
     output_of({"cmake", "--install", product_tree(), "--prefix", home + "/.local"});
     return home + "/.local";
@@ -96,6 +104,7 @@ TEST_CASE(
   write_file(player.home + "/.config/ringside/ringside.conf",
              read_file(prefix + "/share/doc/ringside/ringside.conf"));
   player.play(prefix, with_variable);
+  player.load_every_layer(prefix);
   output_of({prefix + "/lib/ringside/uninstall"});
   const Words left = files_under(prefix);
   REQUIRE(left.size() == 1);
