@@ -68,6 +68,8 @@ class Objects {
 
   VkFence fence(VkFenceCreateFlags flags = 0);
   VkSemaphore semaphore();
+  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
+                          VkMemoryPropertyFlags preferred);
   Buffer device_buffer(VkDeviceSize size, VkBufferUsageFlags usage);
   Buffer host_buffer(VkDeviceSize size, VkBufferUsageFlags usage);
   VkImage image(VkFormat format, VkExtent2D size, VkImageUsageFlags usage);
@@ -87,8 +89,6 @@ class Objects {
   void abandon() { cleanups_.clear(); }
 
  private:
-  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
-                          VkMemoryPropertyFlags preferred);
   Buffer buffer(VkDeviceSize size, VkBufferUsageFlags usage, bool on_host);
 
   const Context& vk_;

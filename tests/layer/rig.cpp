@@ -13,6 +13,7 @@ fs::path stack_tree() { return test_stack() == "i386" ? product_tree() / "i386/t
 fs::path vulkan_root() { return test_stack() == "current" ? current_vulkan() : "/usr"; }
 
 std::string lavapipe_manifest() {
+  if (!test_driver().empty()) return test_driver();
   const fs::path folder = vulkan_root() / "share/vulkan/icd.d";
   const fs::path for_architecture =
       folder / (test_stack() == "i386" ? "lvp_icd.i686.json" : "lvp_icd.x86_64.json");

@@ -21,6 +21,7 @@ std::string ringside_program() { return product_tree() / "bin/ringside"; }
 
 fs::path samples() { return variable("RINGSIDE_SAMPLES"); }
 fs::path test_cache() { return variable("RINGSIDE_TEST_CACHE"); }
+std::string test_driver() { return variable("RINGSIDE_TEST_DRIVER"); }
 std::string test_stack() { return variable("RINGSIDE_TEST_STACK"); }
 
 std::string read_file(const fs::path& path) {

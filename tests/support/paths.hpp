@@ -23,6 +23,9 @@ inline fs::path current_vulkan() { return test_cache() / "current-vulkan"; }
 // RINGSIDE_TEST_STACK: empty for the system's Vulkan, "current" for current_vulkan(), or "i386".
 std::string test_stack();
 
+// RINGSIDE_TEST_DRIVER: the manifest of a GPU's driver that takes lavapipe's place, or empty.
+std::string test_driver();
+
 std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view content);  // makes missing folders
 
