@@ -72,8 +72,9 @@ TEST_CASE("an exit waits while lavapipe compiles our shaders" * doctest::skip(sa
     crashes +=
         rig.play(text("exit aside shader width=64 height=64 after_us={}", i * 1500)).exit_code == 42 ? 0 : 1;
   }
-  // Without the wait, a fifth crash. With it, only a hook that is pre-empted at the wrong moment lets one by.
-  CHECK(crashes <= 2);
+  // Without the wait, a fifth crash. With it, the driver must add an exit handler in the 0.1 ms before the
+  // exit.
+  CHECK(crashes <= 1);
 }
 
 TEST_CASE("a game that exits without destroying anything has a whole capture") {
