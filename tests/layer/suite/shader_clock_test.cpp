@@ -49,7 +49,7 @@ TEST_CASE("a batch that outlasts the shader clock's 32 bits has its whole length
 }
 
 TEST_CASE("drawing counts as busy until lavapipe's rasteriser has finished it" *
-          doctest::skip(lacks_command)) {
+          doctest::skip(lacks_command())) {
   const Display display;
   Rig rig(Driver::lavapipe);
   rig.without_ringside().environment["DISPLAY"] = display.name();

@@ -18,7 +18,7 @@ inline constexpr bool sanitized = false;
 #endif
 
 // `ringside` is built only as a 64-bit program.
-inline constexpr bool lacks_command = sizeof(void*) == 4;
+inline bool lacks_command() { return test_stack() == "i386"; }
 
 // A game that plays until it is told to stop.
 class LiveGame : public Process {

@@ -236,7 +236,7 @@ TEST_CASE("a driver that charges 25 µs a command buffer is held to 100 µs a fr
 }
 
 TEST_CASE("on lavapipe the known loads come out as the host's own clock gives them" *
-          doctest::skip(lacks_command)) {
+          doctest::skip(lacks_command())) {
   Rig rig(Driver::lavapipe);
   rig.without_ringside();
   SUBCASE("by the shader clock") {}
@@ -250,7 +250,7 @@ TEST_CASE("on lavapipe the known loads come out as the host's own clock gives th
 }
 
 TEST_CASE("the self-test covers every queue family, and fails a driver whose timestamps are wrong" *
-          doctest::skip(lacks_command)) {
+          doctest::skip(lacks_command())) {
   const Outcome right = run({ringside_program(), "selftest"}, Rig(Driver::fake, "families=ct").environment);
   CHECK(contains(right.out, "compute"));
   CHECK(contains(right.out, "transfer"));
