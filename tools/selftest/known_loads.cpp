@@ -117,9 +117,12 @@ class LoadRunner {
 
   void hold(Truth& truth) {
     const VkSemaphore gate = vk::timeline_semaphore(device_, objects_);
+    // Games wait for the display at a late stage, and a driver may let the first timestamp pass such a wait.
+    const bool draws = (vk::queue_families_of(device_.gpu)[family_].queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0;
+    const auto late = draws ? VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT : VK_PIPELINE_STAGE_TRANSFER_BIT;
     for (std::size_t i = 0; i < batch_count; ++i) {
       truth.queued -= now();
-      vk::submit(queue_, {{nothing_}, {{gate, 1}}});
+      vk::submit(queue_, {.commands = {nothing_}, .waits = {{gate, 1}}, .waiting_stage = late});
     }
     pause_for(load_length);
     truth.queued += static_cast<Nanos>(batch_count) * now();

@@ -57,7 +57,7 @@ VkQueue Device::queue(std::uint32_t family) const {
 
 void submit(VkQueue queue, const Submit& batch) {
   const SemaphoreArrays waits(batch.waits), signals(batch.signals);
-  const std::vector<VkPipelineStageFlags> stages(batch.waits.size(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+  const std::vector<VkPipelineStageFlags> stages(batch.waits.size(), batch.waiting_stage);
   const VkTimelineSemaphoreSubmitInfo values{VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
                                              nullptr,
                                              count_of(waits.values),

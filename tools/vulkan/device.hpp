@@ -30,6 +30,7 @@ struct Submit {
   std::vector<VkCommandBuffer> commands;
   std::vector<SemaphoreValue> waits, signals;
   VkFence fence = VK_NULL_HANDLE;
+  VkPipelineStageFlags waiting_stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 };
 void submit(VkQueue queue, const Submit& batch);
 
