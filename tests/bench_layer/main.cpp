@@ -144,8 +144,11 @@ int main(int argc, char** argv) try {
   Options options;
   for (int i = 1; i < argc; ++i) options.add(argv[i]);
   if (fs::exists(current_vulkan())) setenv("RINGSIDE_TEST_STACK", "current", 0);
-  std::puts(test_stack() == "current" ? "On a current lavapipe, headless, 1080p.\n"
-                                      : "On the system's lavapipe under Xvfb, 1080p.\n");
+  const bool current = test_stack() == "current";
+  const std::string lavapipe = current ? "a current lavapipe" : "the system's lavapipe";
+  std::puts(ringside::text("On {}, {}, 1080p.\n", test_driver().empty() ? lavapipe : test_driver(),
+                           current ? "headless" : "under Xvfb")
+                .c_str());
   Bench bench(options);
   bench.targets();
   if (options.has("all")) bench.other_uses();
