@@ -24,12 +24,17 @@ namespace fs = std::filesystem;
 
 std::ptrdiff_t entries_in(const char* folder) { return std::distance(fs::directory_iterator(folder), {}); }
 
-// Heap in KiB, threads and descriptors. A thread that has been told to stop is given a moment.
+// Heap in KiB, threads and descriptors. The least of many looks leaves out a thread that is ending, and a
+// file that a sensor is reading.
 void say_footprint() {
-  usleep(200'000);
+  std::ptrdiff_t threads = PTRDIFF_MAX, descriptors = PTRDIFF_MAX;
+  for (int look = 0; look < 20; ++look) {
+    usleep(10'000);
+    threads = std::min(threads, entries_in("/proc/self/task"));
+    descriptors = std::min(descriptors, entries_in("/proc/self/fd"));
+  }
   const auto heap = mallinfo2();
-  say(text("{} {} {}", (heap.uordblks + heap.hblkhd) / 1024, entries_in("/proc/self/task"),
-           entries_in("/proc/self/fd")));
+  say(text("{} {} {}", (heap.uordblks + heap.hblkhd) / 1024, threads, descriptors));
 }
 
 void play_frames(Window& window, int count) {

@@ -43,8 +43,9 @@ TEST_CASE("memory, threads and descriptors stay flat") {
     std::array<int, 3> early{}, late{};
     std::istringstream(outcome.out) >> early[0] >> early[1] >> early[2] >> late[0] >> late[1] >> late[2];
     CHECK(late[0] - early[0] < 256);
-    CHECK(late[1] == early[1]);
-    CHECK(late[2] == early[2]);
+    CHECK(late[1] <= early[1]);
+    CHECK(late[2] <= early[2]);
+    CHECK(late[2] >= 3);  // the standard streams, which shows that both footprints were read
     if (contains(script, "instance") && !sanitized) CHECK(late[1] == 1);
   }
 }
