@@ -56,6 +56,7 @@ Options Contest::play(Driver driver, const std::string& workload, const Entrant&
   set_up(rig, entrant);
   Words command{Rig::test_program("bench_game"), "blank", "width=1920", "height=1080", "present_mode=0"};
   for (const auto word : split(workload, ' ')) command.emplace_back(word);
+  if (entrant.layer == Entrant::Layer::bare_loop) command.emplace_back("bare");
   if (driver == Driver::lavapipe && test_stack() != "current") {
     static const Display display(3840, 2160);
     rig.environment["DISPLAY"] = display.name();
@@ -79,11 +80,11 @@ double Contest::figure(std::size_t entrant, const std::string& key) const {
   return median(values);
 }
 
-double Contest::added(std::size_t entrant, const std::string& key) const {
+double Contest::added(std::size_t entrant, const std::string& key, std::size_t over) const {
   std::vector<double> differences;
   for (std::size_t round = 0; round < results_[0].size(); ++round) {
     differences.push_back(
-        static_cast<double>(results_.at(entrant)[round].number(key) - results_[0][round].number(key)));
+        static_cast<double>(results_.at(entrant)[round].number(key) - results_.at(over)[round].number(key)));
   }
   return median(differences);
 }

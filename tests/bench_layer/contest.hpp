@@ -6,7 +6,7 @@
 namespace ringside::test {
 
 struct Entrant {
-  enum class Layer { none, ringside, mangohud, mesa };
+  enum class Layer { none, ringside, mangohud, mesa, bare_loop };
   Layer layer = Layer::none;
   std::string settings;
   bool recording = false;  // every frame, to a file
@@ -20,7 +20,7 @@ class Contest {
 
   // Medians over the rounds, of a figure that bench_game prints.
   double figure(std::size_t entrant, const std::string& key) const;
-  double added(std::size_t entrant, const std::string& key) const;
+  double added(std::size_t entrant, const std::string& key, std::size_t over = 0) const;
 
   // The least share of submissions that any of Ringside's captures had measured.
   double coverage = 1;

@@ -1,6 +1,6 @@
 // Plays empty frames and prints what they cost, as key=value words.
 // Options: those of Stage and Window; submits and commands (a frame), threads (that submit), fps (0 is flat
-// out), warm_ms, then ms or frames to measure.
+// out), bare (see BareLoop), warm_ms, then ms or frames to measure.
 #include <algorithm>
 #include <barrier>
 #include <cstdio>
@@ -9,7 +9,7 @@
 #include <numeric>
 #include <thread>
 
-#include "tests/game/window.hpp"
+#include "tests/bench_layer/bare_loop.hpp"
 
 namespace ringside::test {
 namespace {
@@ -47,13 +47,17 @@ class Submitter {
     }
   }
 
-  void submit_frame() {
+  // With a stamp, each batch has it at both ends.
+  void submit_frame(VkCommandBuffer stamp = VK_NULL_HANDLE) {
+    const bool stamped = stamp != VK_NULL_HANDLE;
     const Set& set = sets_[frames_++ % sets_.size()];
     if (commands_each_ > 0) vkResetCommandPool(stage_.device.device, set.pool, 0);
     for (const VkCommandBuffer& buffer : set.buffers) {
       if (commands_each_ > 0) record(buffer);
-      const VkSubmitInfo batch{
-          .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &buffer};
+      const VkCommandBuffer bracketed[] = {stamp, buffer, stamp};
+      const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                               .commandBufferCount = stamped ? 3U : 1U,
+                               .pCommandBuffers = stamped ? bracketed : &buffer};
       vkQueueSubmit(queue_, 1, &batch, VK_NULL_HANDLE);
     }
   }
@@ -117,11 +121,14 @@ class Crew {
 
 void play(const Options& options) {
   const Nanos started = now();
-  Stage stage(options);
+  const bool is_bare = options.has("bare");
+  Stage stage(is_bare ? BareLoop::with_extension(options) : options,
+              is_bare ? BareLoop::features() : nullptr);
   Window window(stage);
   window.frame();
   const Nanos to_first_frame = now() - started;
 
+  const auto bare = is_bare ? std::make_unique<BareLoop>(stage, window) : nullptr;
   const std::int64_t threads = options.number("threads", 1), submits = options.number("submits", 1) / threads;
   Submitter submitter(stage, 0, submits - 1, options.number("commands"));
   Crew crew(stage, threads - 1, submits);
@@ -129,9 +136,10 @@ void play(const Options& options) {
   Nanos next = now();
   const auto frame = [&] {
     const Nanos others = crew.submit_frame(), before = thread_time();
-    submitter.submit_frame();
-    window.frame();
+    submitter.submit_frame(bare ? bare->stamp() : VK_NULL_HANDLE);
+    bare ? bare->frame() : window.frame();
     const Nanos cost = thread_time() - before + others;
+    if (bare) bare->between_frames();
     if (period > 0) sleep_until(next = std::max(next + period, now() - period));
     return cost;
   };

@@ -121,7 +121,8 @@ void Window::record_drawing(Chain& chain, VkImage image) {
       chain.objects.record(chain.pool, commands, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
 }
 
-Window::Image Window::draw(const std::vector<VkCommandBuffer>& work) {
+Window::Image Window::draw(const std::vector<VkCommandBuffer>& work,
+                           const std::vector<VkCommandBuffer>& after) {
   const Slot slot = slots_[frames_++ % slots_.size()];
   vk::wait_and_reset(stage_.device, slot.finished);
   std::uint32_t index = 0;
@@ -131,6 +132,7 @@ Window::Image Window::draw(const std::vector<VkCommandBuffer>& work) {
   if (chain_->drawings[index] == VK_NULL_HANDLE) record_drawing(*chain_, chain_->images[index]);
   vk::Submit batch{work, {{slot.acquired}}, {}, slot.finished};
   batch.commands.push_back(chain_->drawings[index]);
+  batch.commands.insert(batch.commands.end(), after.begin(), after.end());
   for (const VkSemaphore semaphore : chain_->drawn[index]) batch.signals.push_back({semaphore});
   vk::submit(stage_.queues[family], batch);
   if (batch.signals.empty()) vkWaitForFences(stage_.device.device, 1, &slot.finished, VK_TRUE, UINT64_MAX);

@@ -26,8 +26,8 @@ class Window {
     std::vector<VkSemaphore> waits;
   };
 
-  // Waits for the oldest frame in flight, acquires an image and submits its drawing after `work`.
-  Image draw(const std::vector<VkCommandBuffer>& work = {});
+  // Waits for the oldest frame in flight, acquires an image and submits its drawing between the two.
+  Image draw(const std::vector<VkCommandBuffer>& work = {}, const std::vector<VkCommandBuffer>& after = {});
   VkResult present(const Image& image, const void* chain = nullptr) const;
   void frame(const std::vector<VkCommandBuffer>& work = {}) { vk::check(present(draw(work)), "presenting"); }
 
