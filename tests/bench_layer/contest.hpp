@@ -18,6 +18,8 @@ class Contest {
   // Entrant 0 is the one with no layer, and is added here.
   Contest(Driver driver, const std::string& workload, std::vector<Entrant> entrants, int rounds);
 
+  bool has(std::size_t entrant) const { return entrant < results_.size(); }
+
   // Medians over the rounds, of a figure that bench_game prints.
   double figure(std::size_t entrant, const std::string& key) const;
   double added(std::size_t entrant, const std::string& key, std::size_t over = 0) const;

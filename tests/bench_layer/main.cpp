@@ -59,18 +59,18 @@ class Bench {
   bool wanted(const std::string& name) const { return contains(name, only_); }
   std::string verdict(bool met) { return all_met &= met, met ? "met" : "MISSED"; }
 
-  std::string at_the_floor() { return any_at_floor = true, "missed, at the floor"; }
-
   void against_peers(const std::string& name, const Contest& contest, const char* key, double target,
-                     std::string (*show)(double), bool with_mesa = true, bool with_floor = false) {
+                     std::string (*show)(double)) {
+    const bool with_mesa = contest.has(mesa), with_floor = contest.has(bare_loop);
     const double cheapest =
         std::min(contest.added(mangohud, key), contest.added(with_mesa ? mesa : mangohud, key));
     const double ratio = contest.added(ours, key) / cheapest;
     const bool met = cheapest > 0 && ratio <= target;
     const bool at_floor = !met && with_floor && contest.added(ours, key, bare_loop) <= near_the_floor;
+    any_at_floor |= at_floor;
     row(name, show(contest.added(ours, key)), show(contest.added(mangohud, key)),
         with_mesa ? show(contest.added(mesa, key)) : "", text("{:.2f}", ratio), text("{:.2f}", target),
-        at_floor ? at_the_floor() : verdict(met));
+        at_floor ? "missed, at the floor" : verdict(met));
     if (with_floor)
       row("    more than a bare loop of the same calls", show(contest.added(ours, key, bare_loop)), "", "",
           "", "", "");
@@ -84,13 +84,12 @@ class Bench {
     if (!wanted(name)) return;
     // Many short runs where they suffice: a virtual machine's speed can change every few seconds.
     const bool paced = contains(workload, "fps");
-    const bool with_floor = test_driver().empty();  // the bare loop makes lavapipe's calls
     std::vector<Entrant> entrants{{Layer::ringside}, {Layer::mangohud}, {Layer::mesa}};
-    if (with_floor) entrants.push_back({Layer::bare_loop});
+    if (test_driver().empty()) entrants.push_back({Layer::bare_loop});  // it makes lavapipe's calls
     const Contest contest(Driver::lavapipe, text("warm_ms=400 ms={} {}", paced ? 2100 : 200, workload),
                           entrants, paced ? rounds_ : 4 * rounds_ + 1);
-    against_peers(name, contest, "mean_ns", target, micros, true, with_floor);
-    against_peers("  99th percentile", contest, "p99_ns", 0.5, micros, true, with_floor);
+    against_peers(name, contest, "mean_ns", target, micros);
+    against_peers("  99th percentile", contest, "p99_ns", 0.5, micros);
     if (paced)
       against_limit("  our own threads, of a core", contest.figure(ours, "own_threads_ppm"), 5000, percent);
     row("  whole process, mostly lavapipe's drawing", micros(contest.added(ours, "process_ns")),
@@ -106,7 +105,7 @@ class Bench {
     // MangoHud's log starts after a second.
     const Contest contest(Driver::lavapipe, "warm_ms=1300 ms=300",
                           {{Layer::ringside, "", true}, {Layer::mangohud, "", true}}, 2 * rounds_ + 1);
-    against_peers("Capturing, against logging every frame", contest, "mean_ns", 1.0 / 3, micros, false);
+    against_peers("Capturing, against logging every frame", contest, "mean_ns", 1.0 / 3, micros);
   }
 
   void hidden() {
