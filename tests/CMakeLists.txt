@@ -20,6 +20,9 @@ endfunction()
 # Each subfolder with a CMakeLists.txt is a suite, a fake or a benchmark.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+if(RINGSIDE_SANITIZE)
+  list(FILTER folders EXCLUDE REGEX "/bench_[a-z]+$")
+endif()
 if(RINGSIDE_LAYER_ONLY)
   # The 64-bit suites run these programs as 32-bit games.
   set(folders fake_driver game shim)
