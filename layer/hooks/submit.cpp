@@ -46,15 +46,18 @@ std::uint32_t add_brackets(Channel& channel, Queue& queue, std::span<const Info>
   return brackets;
 }
 
-// `sent` is what went to the driver in place of `batches`.
+// For when the driver has returned. `sent` is what went to it in place of `batches`.
 template <typename Info>
 void report(Channel& channel, const Queue& queue, std::span<const Info> batches, const Info* sent,
-            events::SubmitCall call) {
+            Nanos entered, Nanos in_hook) {
+  const Nanos in_driver = now() - entered - in_hook;
+  const std::int32_t thread = this_thread_id();
   constexpr bool sparse = std::is_same_v<Info, VkBindSparseInfo>;
   std::uint32_t count = 1;
   for (const Info& info : batches) count += 1 + batch::semaphore_count(info);
   channel.send(count, [&](auto append) {
     std::uint64_t slot = queue.brackets.used();
+    std::uint32_t all_buffers = 0;
     for (std::size_t i = 0; i < batches.size(); ++i) {
       batch::each_semaphore(
           batches[i],
@@ -69,11 +72,11 @@ void report(Channel& channel, const Queue& queue, std::span<const Info> batches,
       const Work::Kind kind = timed         ? Work::Kind::timed
                               : buffers > 0 ? Work::Kind::untimed
                                             : Work::Kind::empty;
-      append(events::Submitted{call.begin, slot, queue.id, kind, sparse});
+      append(events::Submitted{entered, slot, queue.id, kind, sparse});
       slot += timed ? 1 : 0;
-      call.command_buffers += buffers;
+      all_buffers += buffers;
     }
-    append(call);
+    append(events::SubmitCall{entered, thread, short_time(in_driver), short_time(in_hook), all_buffers});
   });
 }
 
@@ -96,13 +99,11 @@ VkResult submit_measured(Channel& channel, Queue& queue, std::span<const Info> b
   // Our own part varies little, and costs less than the clock reading that times it.
   if (queue.submit_calls++ % calls_between_timings == 0)
     queue.hook_time = std::min(now() - entered, longest_hook);
-  const Nanos called = entered + queue.hook_time;
   const VkResult result =
       queue.device.note(down(queue.handle, static_cast<std::uint32_t>(batches.size()), sent, fence));
   if (result != VK_SUCCESS) return result;  // a failed submit has used nothing
 
-  report(channel, queue, batches, sent,
-         {entered, this_thread_id(), short_time(now() - called), short_time(called - entered), 0});
+  report(channel, queue, batches, sent, entered, queue.hook_time);
   queue.brackets.commit(used);
   queue.work_unfenced |= brackets > 0;
   if (lending && fence != VK_NULL_HANDLE) {
@@ -132,9 +133,7 @@ VkResult submit_untimed(Channel& channel, const Queue& queue, std::span<const In
   const Nanos entered = now();
   const VkResult result =
       down(queue.handle, static_cast<std::uint32_t>(batches.size()), batches.data(), fence);
-  if (result == VK_SUCCESS)
-    report(channel, queue, batches, batches.data(),
-           {entered, this_thread_id(), short_time(now() - entered), 0, 0});
+  if (result == VK_SUCCESS) report(channel, queue, batches, batches.data(), entered, 0);
   return result;
 }
 

@@ -71,8 +71,8 @@ using Event = std::variant<events::Wait, events::Signal, events::Submitted, even
 static_assert(sizeof(Event) <= 32 && std::is_trivially_copyable_v<Event>);
 
 inline std::int32_t this_thread_id() {
-  static thread_local const std::int32_t id = gettid();
-  return id;
+  static thread_local std::int32_t id = 0;  // a constant, so that no guard has to be looked up too
+  return id != 0 ? id : id = gettid();
 }
 
 // All that the game's threads share with ours. They never lock, allocate or wait here.
@@ -102,7 +102,7 @@ struct Channel {
     if (!ring.push(count, fill)) dropped.fetch_add(count, std::memory_order_relaxed);
     if (ring.size() > ring.capacity() / 2) hurry();
   }
-  void send(const Event& event) noexcept {
+  void send(const auto& event) noexcept {
     send(1, [&](auto append) { append(event); });
   }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 
 namespace ringside {
 
@@ -11,6 +12,8 @@ namespace ringside {
 // All of them share one order, which is what tells which signal a semaphore wait belongs to.
 template <typename Item>
 class Ring {
+  static_assert(std::is_trivially_destructible_v<Item>);
+
  public:
   explicit Ring(std::uint32_t capacity)
       : mask_(std::bit_ceil(capacity) - 1), cells_(std::make_unique<Cell[]>(mask_ + 1)) {}
@@ -26,7 +29,8 @@ class Ring {
       if (std::int64_t{used} + count > capacity()) return false;
     } while (!head_.compare_exchange_weak(first, first + count, std::memory_order_relaxed));
     std::uint32_t next = first;
-    fill([&](const Item& item) { cells_[next++ & mask_].item = item; });
+    // Built in place: a copy of what was just written field by field stalls the CPU.
+    fill([&](const auto& item) { std::construct_at(&cells_[next++ & mask_].item, item); });
     cells_[first & mask_].group.store(count, std::memory_order_release);
     // The consumer touched those cells last, so the next push would wait for another core's cache.
     for (const std::uint32_t ahead : {1, 2, 3}) __builtin_prefetch(&cells_[(next + ahead) & mask_], 1);
