@@ -71,8 +71,8 @@ using Event = std::variant<events::Wait, events::Signal, events::Submitted, even
 static_assert(sizeof(Event) <= 32 && std::is_trivially_copyable_v<Event>);
 
 inline std::int32_t this_thread_id() {
-  static thread_local std::int32_t id = 0;  // a constant, so that no guard has to be looked up too
-  return id != 0 ? id : id = gettid();
+  static thread_local const std::int32_t id = gettid();
+  return id;
 }
 
 // All that the game's threads share with ours. They never lock, allocate or wait here.
